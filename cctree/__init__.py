@@ -1,0 +1,1 @@
+"""Cluster joint categorical data without showing each other the records."""

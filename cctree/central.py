@@ -1,0 +1,38 @@
+"""The tree of one table in the clear: what every joint protocol has to reproduce."""
+
+import numpy as np
+
+from cctree.counting import Counter, Rows, Tally
+from cctree.criterion import Thresholds, judge, score_bits
+from cctree.growth import Level, Progress, grow
+from cctree.schema import Schema
+from cctree.tree import Tree
+from protocols.arrays import Bools, Integers
+
+_CELLS_AT_ONCE = 1 << 16  # keeps the working arrays in cache
+
+
+class CentralDecider:
+    def __init__(self, thresholds: Thresholds, counter: Counter) -> None:
+        self._thresholds = thresholds
+        self._tally = Tally(counter)
+
+    def are_small(self, level: Level) -> Bools:
+        return self._tally.sizes(level) < self._thresholds.min_size
+
+    def choose(self, level: Level) -> Integers:
+        histograms = self._tally.histograms(level)
+        batches = np.array_split(histograms, 1 + histograms.size // _CELLS_AT_ONCE)
+        return np.concatenate([judge(level.schema, self._thresholds.purity, b) for b in batches])
+
+
+def central_tree(
+    schema: Schema,
+    thresholds: Thresholds,
+    rows: Integers | Counter,
+    progress: Progress | None = None,
+) -> Tree:
+    """Grow the tree of `rows`: codes as attributes by rows, or anything that counts them."""
+    counter = Rows(schema, rows) if isinstance(rows, np.ndarray) else rows
+    score_bits(schema, len(counter))
+    return grow(schema, thresholds, CentralDecider(thresholds, counter), progress)

@@ -1,0 +1,100 @@
+"""Histograms of the rows that one party holds, level by level."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+
+from cctree.growth import Level
+from cctree.schema import Schema
+from protocols.arrays import Integers
+
+
+class Counter(Protocol):
+    """Whatever can count a party's rows: arrays in memory, or a cluster."""
+
+    def __len__(self) -> int: ...
+
+    def histograms(self, level: Level) -> Integers:
+        """Nodes by columns. Called once a level, from the root down."""
+
+
+class Placement:
+    """Which node of the current level each row is in. Rows that reach a leaf drop out."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows = np.arange(rows)
+        self.nodes = np.zeros(rows, np.intp)
+
+    def split_attributes(self, level: Level) -> Integers:
+        """For each row, the attribute that leads from its node into `level`; -1 if none does."""
+        by_node = np.full(len(level.unused_above), -1)
+        by_node[level.parents] = level.attributes
+        return by_node[self.nodes]
+
+    def descend(self, level: Level, values: Integers) -> None:
+        """Move into `level`, given each row's value of its split attribute (0 if it has none)."""
+        fanout = np.ones(len(level.unused_above), np.intp)
+        fanout[level.parents] = level.schema.widths[level.attributes]
+        first = np.cumsum(fanout) - fanout
+        child = np.full(fanout.sum(), -1)
+        child[first[level.parents] + level.values] = np.arange(len(level))
+        self.nodes = child[first[self.nodes] + values]
+        if not (staying := self.nodes >= 0).all():
+            self.rows, self.nodes = self.rows[staying], self.nodes[staying]
+
+    def values(self, codes: Integers, attributes: Integers) -> Integers:
+        """Each row's value of the attribute given for it; 0 where that is -1."""
+        return codes[attributes, self.rows] * (attributes >= 0)
+
+    def histograms(self, level: Level, codes: Integers, attributes: Iterable[int]) -> Integers:
+        """Nodes by columns, filled in for the given attributes."""
+        schema, nodes = level.schema, len(level)
+        counts = np.zeros((schema.columns, nodes), np.int32)
+        whole = len(self.rows) == codes.shape[1]
+        bins = np.empty(len(self.rows), np.intp)
+        for attribute in attributes:
+            start, width = schema.offsets[attribute], schema.widths[attribute]
+            values = codes[attribute] if whole else codes[attribute].take(self.rows)
+            np.multiply(values, nodes, out=bins, dtype=np.intp)
+            bins += self.nodes
+            counts[start : start + width] = np.bincount(bins, None, width * nodes).reshape(
+                -1, nodes
+            )
+        return counts.T
+
+
+class Rows:
+    """A `Counter` over rows in memory; `codes` is attributes by rows."""
+
+    def __init__(self, schema: Schema, codes: Integers) -> None:
+        self._attributes = range(len(schema))
+        self._codes = codes
+        self._placement = Placement(len(self))
+
+    def __len__(self) -> int:
+        return int(self._codes.shape[1])
+
+    def descend(self, level: Level) -> None:
+        if level.depth:
+            attributes = self._placement.split_attributes(level)
+            self._placement.descend(level, self._placement.values(self._codes, attributes))
+
+    def histograms(self, level: Level) -> Integers:
+        self.descend(level)
+        return self._placement.histograms(level, self._codes, self._attributes)
+
+
+class Tally:
+    """Remembers a level's histograms, whose entries are the sizes on the level below."""
+
+    def __init__(self, counter: Counter) -> None:
+        self._counter = counter
+        self._above: Integers = np.array([[len(counter)]])
+
+    def sizes(self, level: Level) -> Integers:
+        return self._above[level.parents, level.columns]
+
+    def histograms(self, level: Level) -> Integers:
+        self._above = self._counter.histograms(level)
+        return self._above

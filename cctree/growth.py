@@ -1,0 +1,95 @@
+"""The one growth loop. It asks a decider about a whole level at once, so rounds follow depth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+
+from cctree.criterion import SMALL, Thresholds
+from cctree.schema import Schema
+from cctree.tree import MAX_NODES, Tree
+from protocols.arrays import Bools, Integers
+from protocols.errors import InputError
+
+Progress = Callable[[int, int], None]  # told each level's depth and number of nodes
+
+
+@dataclass(frozen=True)
+class Level:
+    """Nodes at one depth. All of this follows from the tree so far, so it is public."""
+
+    schema: Schema
+    depth: int
+    parents: Integers  # positions among the nodes of the level above that were not small
+    columns: Integers  # the entry of its parent's histogram that each node is
+    unused_above: Bools
+
+    @classmethod
+    def root(cls, schema: Schema) -> Self:
+        return cls(schema, 0, np.zeros(1, int), np.zeros(1, int), (schema.widths > 1)[None])
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @property
+    def attributes(self) -> Integers:
+        """The attribute on which each node's parent split."""
+        return self.schema.column_attributes[self.columns]
+
+    @property
+    def values(self) -> Integers:
+        return self.columns - self.schema.offsets[self.attributes]
+
+    @cached_property
+    def unused(self) -> Bools:
+        """By node and attribute: whether it can still vary there. If not, its entropy is 0."""
+        unused = self.unused_above[self.parents]
+        if self.depth:
+            unused[np.arange(len(self)), self.attributes] = False
+        return unused
+
+    def only(self, chosen: Bools) -> Self:
+        return replace(self, parents=self.parents[chosen], columns=self.columns[chosen])
+
+    def below(self, verdicts: Integers) -> Self:
+        split = np.flatnonzero(verdicts >= 0)
+        fanout = self.schema.widths[verdicts[split]]
+        starts = self.schema.offsets[verdicts[split]] - (np.cumsum(fanout) - fanout)
+        columns = np.repeat(starts, fanout) + np.arange(fanout.sum())
+        parents = np.repeat(split, fanout)
+        return type(self)(self.schema, self.depth + 1, parents, columns, self.unused)
+
+
+class Decider(Protocol):
+    def are_small(self, level: Level) -> Bools:
+        """Which of the level's nodes hold fewer than `min_size` rows."""
+
+    def choose(self, level: Level) -> Integers:
+        """For the nodes that are left: PURE, or the attribute to split on."""
+
+
+def grow(
+    schema: Schema, thresholds: Thresholds, decider: Decider, progress: Progress | None = None
+) -> Tree:
+    level = Level.root(schema)
+    verdicts_by_level = []
+    nodes = 1
+    while len(level):
+        if progress:
+            progress(level.depth, len(level))
+        verdicts = np.full(len(level), SMALL)
+        verdicts_by_level.append(verdicts)
+        large = ~decider.are_small(level)
+        if not large.any():
+            break
+        level = level.only(large)
+        verdicts[large] = decider.choose(level)
+        nodes += int(schema.widths[verdicts[verdicts >= 0]].sum())
+        if nodes > MAX_NODES:
+            raise InputError(
+                f"The tree would pass the limit of {MAX_NODES:,} nodes. Raise min_size or purity."
+            )
+        level = level.below(verdicts[large])
+    return Tree(schema, thresholds, np.concatenate(verdicts_by_level))

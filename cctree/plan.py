@@ -1,0 +1,103 @@
+"""Everything about a joint run that is public, and that all parties agree on beforehand."""
+
+from dataclasses import dataclass, field
+
+from cctree.criterion import Thresholds, score_bits
+from cctree.schema import Schema
+from protocols.backends import Backend, backends_for
+from protocols.errors import InputError
+
+PARTITIONS = ("horizontal", "vertical")
+PROTOCOLS = ("oblivious", "paper", "compose")
+MATCHES = ("same", "intersection")
+REVEALS = ("sizes", "labels")
+MAX_PARTIES = 64
+MAX_DIGITS = 9
+DEFAULT_BUDGET = 4_000_000_000
+
+
+@dataclass(frozen=True)
+class Method:
+    """The choices that need no look at the data."""
+
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    partition: str = "horizontal"
+    protocol: str = "oblivious"
+    backend: str | None = None  # None: the protocol's default for this many parties
+    id_column: str | None = None
+    match: str = "same"  # vertical: both hold the same IDs, or use those they have in common
+    reveal_sizes: bool = False
+    label_receivers: tuple[int, ...] = ()  # vertical: the parties told each row's cluster
+    digits: int | None = None  # the first paper's l; None: the backend's default
+    budget: int = DEFAULT_BUDGET  # bytes that the run may send
+
+    def __post_init__(self) -> None:
+        _require_one_of("partition", self.partition, PARTITIONS)
+        _require_one_of("protocol", self.protocol, PROTOCOLS)
+        _require_one_of("match", self.match, MATCHES)
+        if self.vertical and self.protocol == "compose":
+            raise InputError("Protocol compose is for horizontal data; use oblivious for vertical.")
+        if self.vertical and self.id_column is None:
+            raise InputError("Vertical rows are matched by an ID column; name it with --id.")
+        if self.protocol == "compose" and (self.backend or self.reveal_sizes):
+            raise InputError("Protocol compose takes no backend and cannot reveal sizes.")
+        if self.digits is not None and not 0 <= self.digits <= MAX_DIGITS:
+            raise InputError(f"digits must be from 0 to {MAX_DIGITS}, not {self.digits}.")
+        if self.budget < 1:
+            raise InputError("The budget must be a positive number of bytes.")
+
+    @property
+    def vertical(self) -> bool:
+        return self.partition == "vertical"
+
+
+@dataclass(frozen=True)
+class Plan:
+    schema: Schema
+    method: Method
+    max_rows: int
+    names: tuple[str, ...]  # of the parties, in order; those with data come first
+    owners: tuple[int, ...] = ()  # vertical: the party that holds each attribute
+
+    def __post_init__(self) -> None:
+        if not 2 <= len(self.names) <= MAX_PARTIES:
+            raise InputError(f"A joint run takes 2 to {MAX_PARTIES} parties.")
+        if self.max_rows < 1:
+            raise InputError("max_rows must be at least 1.")
+        score_bits(self.schema, self.max_rows)
+        if self.method.vertical and (
+            len(self.owners) != len(self.schema) or not set(self.owners) <= {0, 1}
+        ):
+            raise InputError("In a vertical run, each attribute belongs to one of two parties.")
+        self.backend  # noqa: B018  (refuses a backend that cannot serve this plan)
+
+    @property
+    def backend(self) -> Backend | None:
+        """None for `compose`, which needs no secure computation."""
+        method, parties = self.method, len(self.names)
+        if method.protocol == "compose":
+            return None
+        able = backends_for("circuits" if method.protocol == "oblivious" else "ratios", parties)
+        if method.backend is None:
+            return next(iter(able.values()))
+        if method.backend not in able:
+            raise InputError(
+                f"Backend {method.backend!r} cannot run protocol {method.protocol} "
+                f"with {parties} parties. Choose from: {', '.join(able)}."
+            )
+        return able[method.backend]
+
+    @property
+    def holders(self) -> int:
+        """How many parties may hold data. The others only help to compute."""
+        return 2 if self.method.vertical or self.method.protocol == "paper" else len(self.names)
+
+    def attributes_of(self, party: int) -> list[int]:
+        if party >= self.holders:
+            return []
+        return [j for j in range(len(self.schema)) if not self.owners or self.owners[j] == party]
+
+
+def _require_one_of(setting: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{setting} must be one of {', '.join(choices)}, not {value!r}.")

@@ -1,0 +1,124 @@
+"""A finished CCTree, held as arrays so that its size and depth never strain Python."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from cctree.criterion import COMPOSED, PURE, SMALL, Thresholds
+from cctree.schema import Schema
+from protocols.arrays import Integers
+
+MAX_NODES = 5_000_000
+LEAF_MARKS = {SMALL: "small", PURE: "pure", COMPOSED: "composed"}
+NO_CLUSTER = -1
+
+Branch = tuple[int, int]  # an attribute and one of its values, by index
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes are numbered breadth first, siblings in schema order; clusters depth first.
+
+    Two trees are equal when they have the same schema, splits and leaf marks.
+    """
+
+    schema: Schema
+    thresholds: Thresholds
+    verdicts: Integers  # by node: the split attribute's index, or a key of LEAF_MARKS
+    sizes: Integers | None = None  # by node, where they are known
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Tree)
+            and self.schema == other.schema
+            and np.array_equal(self.verdicts, other.verdicts)
+        )
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def __repr__(self) -> str:
+        return f"<Tree of {len(self):,} nodes and {self.cluster_count:,} clusters>"
+
+    @property
+    def cluster_count(self) -> int:
+        return int(np.count_nonzero(self.verdicts < 0))
+
+    @cached_property
+    def first_child(self) -> Integers:
+        """Node i's children are first_child[i] up to first_child[i + 1]."""
+        fanout = np.where(self.verdicts < 0, 0, self.schema.widths[np.maximum(self.verdicts, 0)])
+        return np.concatenate([[1], 1 + np.cumsum(fanout)])
+
+    @cached_property
+    def parents(self) -> Integers:
+        """Each node's parent; -1 for the root."""
+        return np.concatenate([[-1], np.repeat(np.arange(len(self)), np.diff(self.first_child))])
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        levels = [slice(0, 1)]
+        while (start := levels[-1].stop) < len(self):
+            levels.append(slice(start, int(self.first_child[start])))
+        return levels
+
+    @cached_property
+    def clusters(self) -> Integers:
+        """Each node's cluster; NO_CLUSTER for a split node."""
+        is_leaf = self.verdicts < 0
+        leaves_below = self._sum_upwards(is_leaf.astype(np.int64))
+        before = np.cumsum(leaves_below) - leaves_below
+        first = np.zeros(len(self), np.int64)
+        for level in self.levels[1:]:
+            parents = self.parents[level]
+            first[level] = first[parents] + before[level] - before[self.first_child[parents]]
+        return np.where(is_leaf, first, NO_CLUSTER)
+
+    def children(self, node: int) -> range:
+        return range(self.first_child[node], self.first_child[node + 1])
+
+    def walk(self) -> Iterator[tuple[int, tuple[Branch, ...]]]:
+        """Every node with the path to it, depth first."""
+        verdicts, first_child = self.verdicts.tolist(), self.first_child.tolist()
+        stack: list[tuple[int, tuple[Branch, ...]]] = [(0, ())]
+        while stack:
+            node, path = stack.pop()
+            yield node, path
+            first = first_child[node]
+            for child in range(first_child[node + 1] - 1, first - 1, -1):
+                stack.append((child, (*path, (verdicts[node], child - first))))
+
+    def assign(self, codes: Integers) -> Integers:
+        """Each row's cluster, or NO_CLUSTER if its path needs a value outside the schema.
+
+        `codes[j, i]` is row i's value of attribute j, as an index into that attribute's values.
+        """
+        clusters = np.full(codes.shape[1], NO_CLUSTER)
+        rows = np.arange(codes.shape[1])
+        nodes = np.zeros_like(rows)
+        while len(rows):
+            attributes = self.verdicts[nodes]
+            if (arrived := attributes < 0).any():
+                clusters[rows[arrived]] = self.clusters[nodes[arrived]]
+                rows, nodes, attributes = rows[~arrived], nodes[~arrived], attributes[~arrived]
+            values = codes[attributes, rows]
+            nodes = self.first_child[nodes] + values
+            if not (known := values < self.schema.widths[attributes]).all():
+                rows, nodes = rows[known], nodes[known]
+        return clusters
+
+    def count(self, labels: Integers) -> Integers:
+        """How many of these rows' labels name each cluster."""
+        return np.bincount(labels, minlength=self.cluster_count)
+
+    def with_sizes(self, cluster_sizes: Integers) -> Self:
+        leaf_sizes = np.where(self.verdicts < 0, cluster_sizes[self.clusters], 0)
+        return replace(self, sizes=self._sum_upwards(leaf_sizes.astype(np.int64)))
+
+    def _sum_upwards(self, totals: Integers) -> Integers:
+        for level in reversed(self.levels[1:]):
+            np.add.at(totals, self.parents[level], totals[level].copy())
+        return totals

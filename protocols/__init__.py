@@ -1,0 +1,1 @@
+"""Networks, oblivious transfer and secure computation. Nothing here knows of trees or tables."""

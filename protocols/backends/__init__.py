@@ -1,0 +1,67 @@
+"""The backends. To add one, write its module and register it here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from protocols.backends.interface import Circuits, Ratios
+    from protocols.network.mesh import Network
+
+
+@dataclass(frozen=True)
+class Backend:
+    """Classes are named as "module:Class" and imported on use; each is built from a `Network`."""
+
+    name: str
+    ratios: str | None = None  # implements `interface.Ratios`
+    circuits: str | None = None  # implements `interface.Circuits`
+    max_parties: int | None = None
+    private: bool = True
+    digits: int = 7  # the decimals to which entropies are compared by default
+
+    def open_ratios(self, network: "Network") -> "Ratios":
+        return _load(self.ratios)(network)
+
+    def open_circuits(self, network: "Network") -> "Circuits":
+        return _load(self.circuits)(network)
+
+    def preload(self) -> None:
+        """Import the code now, so that a run's clock does not count it."""
+        for path in filter(None, (self.ratios, self.circuits)):
+            _load(path)
+
+    def trust_model(self, parties: int) -> str:
+        if not self.private:
+            return "no privacy"
+        if parties == 2:
+            return "two parties, semi-honest"
+        return f"{parties} parties, semi-honest, honest majority"
+
+
+BACKENDS: dict[str, Backend] = {}
+
+
+def register(backend: Backend) -> None:
+    BACKENDS[backend.name] = backend
+
+
+def backends_for(task: Literal["ratios", "circuits"], parties: int) -> dict[str, Backend]:
+    """Those that can do the task with this many parties. The first is the default."""
+    return {
+        name: backend
+        for name, backend in BACKENDS.items()
+        if getattr(backend, task) and parties <= (backend.max_parties or parties)
+    }
+
+
+def _load(path: str | None) -> type:
+    assert path is not None
+    module, _, name = path.partition(":")
+    return getattr(import_module(module, __name__), name)
+
+
+register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2))
+register(Backend("mpyc", ratios=".mpyc:MpycRatios", circuits=".mpyc:MpycCircuits"))
+register(Backend("paillier", ratios=".paillier:PaillierRatios", max_parties=2, digits=2))
+register(Backend("plain", ".plain:PlainRatios", ".plain:PlainCircuits", private=False))

@@ -1,0 +1,13 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+
+class Error(Exception):
+    """Shown as one message, without a traceback."""
+
+
+class InputError(Error, ValueError):
+    """A file, a setting or an argument cannot be used."""
+
+
+class PeerError(Error):
+    """Another party failed, fell silent or broke the wire format."""

@@ -1,0 +1,1 @@
+"""Connections between parties, and the one meter on them."""
