@@ -80,6 +80,14 @@ class Tree:
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node + 1])
 
+    def path(self, node: int) -> tuple[Branch, ...]:
+        """The branches from the root to the node."""
+        branches = []
+        while (parent := self.parents[node]) >= 0:
+            branches.append((int(self.verdicts[parent]), int(node - self.first_child[parent])))
+            node = parent
+        return tuple(reversed(branches))
+
     def walk(self) -> Iterator[tuple[int, tuple[Branch, ...]]]:
         """Every node with the path to it, depth first."""
         verdicts, first_child = self.verdicts.tolist(), self.first_child.tolist()
