@@ -2,17 +2,24 @@
 
 import struct
 from enum import IntEnum
+from io import BytesIO
 from typing import NamedTuple
 
 WIRE_VERSION = 1  # agreed: raise it whenever any protocol's messages change
 HEADER = struct.Struct("<BII")
 MAX_PAYLOAD = 1 << 28
+MAX_ROUND = 1 << 31
+
+Payload = bytes | bytearray | memoryview
 
 
 class Kind(IntEnum):
     DATA = 1
     BEAT = 2  # "still here", so that a long computation is not taken for a stall
     STOP = 3  # "I give up"; it carries no reason, as a reason could be private
+
+
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 class Frame(NamedTuple):
@@ -31,33 +38,32 @@ class FrameParser:
     def __init__(self) -> None:
         self._header: tuple[Kind, int] | None = None
         self._missing = HEADER.size
-        self._pieces: list[memoryview] = []
+        self._begun = BytesIO()  # unlike a bytearray, it becomes `bytes` without a copy
 
     @property
     def mid_frame(self) -> bool:
-        return self._header is not None or bool(self._pieces)
+        return self._header is not None or self._begun.tell() > 0
 
-    def feed(self, data: bytes) -> list[Frame]:
+    def feed(self, data: Payload) -> list[Frame]:
+        """The frames that `data` completes. The caller may reuse its buffer afterwards."""
         frames = []
         rest = memoryview(data)
         while len(rest) >= self._missing:
-            whole = b"".join([*self._pieces, rest[: self._missing]])
-            rest, self._pieces = rest[self._missing :], []
+            self._begun.write(rest[: self._missing])
+            whole, rest, self._begun = self._begun.getvalue(), rest[self._missing :], BytesIO()
             if self._header is None:
                 self._header, self._missing = _parse_header(whole)
             else:
                 frames.append(Frame(*self._header, whole))
                 self._header, self._missing = None, HEADER.size
-        if rest:
-            self._pieces.append(rest)
-            self._missing -= len(rest)
+        self._missing -= self._begun.write(rest)
         return frames
 
 
 def _parse_header(header: bytes) -> tuple[tuple[Kind, int], int]:
     kind, round_, length = HEADER.unpack(header)
-    if kind not in tuple(Kind) or (kind != Kind.DATA and length):
+    if kind not in _KINDS or (kind != Kind.DATA and length) or round_ > MAX_ROUND:
         raise MalformedFrame("a malformed frame")
     if length > MAX_PAYLOAD:
         raise MalformedFrame(f"a frame over the limit of {MAX_PAYLOAD >> 20} MiB")
-    return (Kind(kind), round_), length
+    return (_KINDS[kind], round_), length

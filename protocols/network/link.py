@@ -1,40 +1,56 @@
-"""One connection to one peer: frames over a non-blocking socket, with or without TLS."""
+"""One connection to one peer: frames over a non-blocking socket."""
 
-import selectors
+import select
 import socket
-import ssl
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from protocols.network.frames import HEADER, MAX_PAYLOAD, Frame, FrameParser, Kind, MalformedFrame
+from protocols.network.frames import (
+    HEADER,
+    MAX_PAYLOAD,
+    Frame,
+    FrameParser,
+    Kind,
+    MalformedFrame,
+    Payload,
+)
 
-_READ_SIZE = 1 << 18
+CHUNK = 1 << 18  # local: bytes handled at a time, few enough to stay in the processor's cache
+CLOSED = "closed the connection"
+_SHORT = 1 << 16  # local: up to here, joining header and payload is cheaper than a second send
 
 
 class Link:
     """Never blocks and never raises: `fault` says how the connection ended, once it has."""
 
+    overhead = HEADER.size  # what a short frame takes on the wire, beyond its payload
+
     def __init__(self, connection: socket.socket) -> None:
         connection.setblocking(False)
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError):  # some systems refuse this once the peer has hung up
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket = connection
         self.fault: str | None = None
         self.bytes_sent = 0  # as the socket took them, so with frame and TLS overhead
         self.last_heard = self.last_spoke = time.monotonic()
         self.inbox: deque[Frame] = deque()
-        self.outbox: deque[memoryview] = deque()
+        self.outbox: deque[memoryview] = deque()  # views of the sender's own buffers
         self._unread = 0
         self._parser = FrameParser()
+        self._buffer = memoryview(bytearray(CHUNK))
 
     @property
     def listening(self) -> bool:
         """False once enough lies unread: TCP then holds the peer back."""
         return self._unread < MAX_PAYLOAD
 
-    def put(self, kind: Kind, round_: int = 0, payload: bytes = b"") -> None:
-        self._queue(HEADER.pack(kind, round_, len(payload)) + payload)
+    def put(self, kind: Kind, round_: int = 0, payload: Payload = b"") -> None:
+        """Queue a frame. Its payload must stay unchanged until the outbox is empty."""
+        header = HEADER.pack(kind, round_, len(payload))
+        parts = [header + payload] if len(payload) <= _SHORT else [header, payload]
+        self._queue(map(memoryview, parts))
         self.last_spoke = time.monotonic()
         self.write()
 
@@ -50,6 +66,8 @@ class Link:
                 self.bytes_sent += sent
                 if rest := self.outbox.popleft()[sent:]:
                     self.outbox.appendleft(rest)
+                    return
+                self._refill()
         except BlockingIOError:
             pass
         except OSError:
@@ -57,83 +75,80 @@ class Link:
 
     def read(self) -> None:
         try:
-            data = self.socket.recv(_READ_SIZE)
+            size = self.socket.recv_into(self._buffer)
         except BlockingIOError:
             return
         except OSError:
-            data = b""
-        if not data:
-            cut_short = self._parser.mid_frame
-            self.fault = "closed the connection" + (" in the middle of a frame" * cut_short)
-            return
-        self.last_heard = time.monotonic()
+            size = 0
+        if size:
+            self.last_heard = time.monotonic()
+            self._absorb(self._buffer[:size])
+        else:
+            self.end(CLOSED + " in the middle of a frame" * self._parser.mid_frame)
+
+    def end(self, fault: str) -> None:
+        """The first fault stands. Frames that came before it can still be taken."""
+        self.fault = self.fault or fault
+        if self.fault == CLOSED:
+            self.stop_writing()  # the peer waits for this in `hang_up`
+
+    def stop_writing(self) -> None:
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_WR)
+
+    def _queue(self, parts: Iterable[memoryview]) -> None:
+        self.outbox.extend(parts)
+
+    def _refill(self) -> None:
+        """A link that makes its bytes as they are needed adds the next ones to the outbox."""
+
+    def _absorb(self, data: Payload) -> None:
         try:
-            frames = self._parser.feed(self._plaintext(data))
+            frames = self._parser.feed(data)
         except MalformedFrame as problem:
-            self.fault = f"sent {problem}"
+            self.end(f"sent {problem}")
             return
         for frame in frames:
             if frame.kind is Kind.STOP:
-                self.fault = "stopped the run; the reason is on their screen"
+                self.end("stopped the run; the reason is on their screen")
             elif frame.kind is Kind.DATA:
                 self.inbox.append(frame)
                 self._unread += HEADER.size + len(frame.payload)
 
-    def _queue(self, data: bytes) -> None:
-        self.outbox.append(memoryview(data))
 
-    def _plaintext(self, data: bytes) -> bytes:
-        return data
+def pump(links: Iterable[Link], timeout: float, also: Iterable[tuple[int, int]] = ()) -> None:
+    """Move what bytes can be moved, waiting at most `timeout` seconds for the first.
 
-
-class TlsLink(Link):
-    """OpenSSL works on memory buffers here, so that its bytes pass the same meter."""
-
-    def __init__(self, connection: socket.socket, context: ssl.SSLContext) -> None:
-        super().__init__(connection)
-        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
-        server_side = context.protocol == ssl.PROTOCOL_TLS_SERVER
-        self._tls = context.wrap_bio(self._incoming, self._outgoing, server_side)
-        self.certificate: bytes | None = None  # the peer's, in DER, once it has proved its key
-        self._plaintext(b"")
-
-    def _queue(self, data: bytes) -> None:
-        with suppress(ssl.SSLError):  # only after a fault, which `read` has recorded
-            self._tls.write(data)
-        super()._queue(self._outgoing.read())
-
-    def _plaintext(self, data: bytes) -> bytes:
-        self._incoming.write(data)
-        pieces = []
-        try:
-            if self.certificate is None:
-                self._tls.do_handshake()
-                self.certificate = self._tls.getpeercert(binary_form=True)
-            while piece := self._tls.read(_READ_SIZE):
-                pieces.append(piece)
-        except ssl.SSLWantReadError:
-            pass
-        except ssl.SSLCertVerificationError as error:
-            self.fault = f"showed a certificate that is not the agreed one ({error.verify_message})"
-        except ssl.SSLError as error:
-            refused = any(word in str(error.reason) for word in ("CERTIFICATE", "UNKNOWN_CA"))
-            self.fault = "did not accept our certificate" if refused else "broke the TLS protocol"
-        if self._outgoing.pending:
-            super()._queue(self._outgoing.read())
-            self.write()
-        return b"".join(pieces)
+    `also` lists other descriptors, each with the poll events that end the wait.
+    """
+    poll, watched = select.poll(), {}
+    for link in links:
+        wanted = select.POLLIN * link.listening | select.POLLOUT * bool(link.outbox)
+        if wanted and not link.fault:
+            watched[link.socket.fileno()] = link
+            poll.register(link.socket, wanted)
+    for descriptor, wanted in also:
+        poll.register(descriptor, wanted)
+    for descriptor, ready in poll.poll(max(timeout, 0) * 1000):
+        if descriptor in watched:
+            if ready & select.POLLOUT:
+                watched[descriptor].write()
+            if ready & ~select.POLLOUT:
+                watched[descriptor].read()
 
 
-def pump(links: Iterable[Link], timeout: float) -> None:
-    """Move what bytes can be moved, waiting at most `timeout` seconds for the first."""
-    with selectors.DefaultSelector() as selector:
+def hang_up(links: Collection[Link], timeout: float) -> None:
+    """Close once the peers have read all, or after `timeout` seconds.
+
+    Closing at once would answer a peer's next beat with a reset, which drops what is under way.
+    """
+    deadline = time.monotonic() + timeout
+    try:
+        while (alive := [link for link in links if not link.fault]) and time.monotonic() < deadline:
+            for link in alive:
+                if not link.outbox:
+                    link.stop_writing()
+            pump(alive, deadline - time.monotonic())
+    finally:
         for link in links:
-            wanted = selectors.EVENT_READ * link.listening
-            wanted |= selectors.EVENT_WRITE * bool(link.outbox)
-            if wanted and not link.fault:
-                selector.register(link.socket, wanted, link)
-        for key, ready in selector.select(timeout):
-            if ready & selectors.EVENT_WRITE:
-                key.data.write()
-            if ready & selectors.EVENT_READ:
-                key.data.read()
+            link.socket.close()

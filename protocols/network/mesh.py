@@ -8,11 +8,12 @@ from typing import Self
 
 from protocols.errors import Error, PeerError
 from protocols.network.cost import Cost
-from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
-from protocols.network.link import Link, pump
+from protocols.network.frames import MAX_PAYLOAD, Kind, Payload
+from protocols.network.link import CLOSED, Link, hang_up, pump
 
 DEFAULT_PATIENCE = 60.0  # seconds of silence after which a peer counts as stalled
 _BEAT_INTERVAL = 2.0
+_LAST_WORDS = 0.5  # seconds that a failing party spends on telling the others
 _TALLY = struct.Struct("<Q")
 
 
@@ -38,7 +39,7 @@ class Network:
         self._patience = patience
         self._beat_interval = min(_BEAT_INTERVAL, patience / 4)
         self._round = 0
-        self._finishing = False
+        self._next_check = 0.0
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._heart = threading.Thread(target=self._beat_while_computing, daemon=True)
@@ -54,33 +55,37 @@ class Network:
         self._closed.set()
         self._heart.join()
         for link in self._links.values():
-            if failure:
+            if failure and link.outbox:
+                link.end("was left in the middle of a frame")
+            elif failure:
                 link.put(Kind.STOP)
-            link.socket.close()
+        hang_up(self._links.values(), _LAST_WORDS if failure else self._patience)
 
-    def send(self, peer: int, payload: bytes) -> None:
-        """Returns once the operating system has taken the bytes."""
-        if len(payload) > MAX_PAYLOAD:
+    def send(self, peer: int, payload: Payload) -> None:
+        """Send any bytes-like object. On return, the operating system has taken its bytes."""
+        view = memoryview(payload)
+        if view.nbytes > MAX_PAYLOAD:
             raise Error(f"A message would pass the limit of {MAX_PAYLOAD >> 20} MiB.")
+        flat = view.cast("B") if view.nbytes and view.c_contiguous else view.tobytes()
         link = self._links[peer]
         with self._lock:
-            link.put(Kind.DATA, self._round + 1, payload)
-            self._wait(peer, lambda: not link.outbox)
+            if link.fault:
+                raise self._failure()
+            link.put(Kind.DATA, self._round + 1, flat)
+            self._wait(link, lambda: not link.outbox)
 
     def receive(self, peer: int, size: int | None = None) -> bytes:
         """The peer's next message, which must have `size` bytes if that is given."""
         link = self._links[peer]
         with self._lock:
-            self._wait(peer, lambda: bool(link.inbox))
+            self._wait(link, lambda: bool(link.inbox))
             frame = link.take()
         if size is not None and len(frame.payload) != size:
             raise self.malformed(peer, "a message of the wrong length")
-        if frame.round >= 1 << 31:
-            raise self.malformed(peer, "a malformed frame")
         self._round = max(self._round, frame.round)
         return frame.payload
 
-    def exchange(self, peer: int, payload: bytes, size: int | None = None) -> bytes:
+    def exchange(self, peer: int, payload: Payload, size: int | None = None) -> bytes:
         self.send(peer, payload)
         return self.receive(peer, size)
 
@@ -89,25 +94,34 @@ class Network:
 
     def finish(self) -> Cost:
         """Add up all meters through party 0. If this returns, every party got to the end."""
-        self._finishing = True
-        closing = HEADER.size + _TALLY.size
-        sent = sum(link.bytes_sent for link in self._links.values())
         if self.me:
-            (total,) = _TALLY.unpack(self.exchange(0, _TALLY.pack(sent + closing), _TALLY.size))
+            tally = _TALLY.pack(self._sent_with_tallies_to([0]))
+            (total,) = _TALLY.unpack(self.exchange(0, tally, _TALLY.size))
             return Cost(time.perf_counter() - self._started, total, self._round)
         tallies = [_TALLY.unpack(self.receive(peer, _TALLY.size))[0] for peer in self.peers]
-        total = (sent + sum(tallies) + closing * len(self.peers)) % 2**64
+        total = (self._sent_with_tallies_to(self.peers) + sum(tallies)) % 2**64
         for peer in self.peers:
             self.send(peer, _TALLY.pack(total))
         return Cost(time.perf_counter() - self._started, total, self._round + 1)
 
-    def _wait(self, peer: int, done: Callable[[], bool]) -> None:
+    def _sent_with_tallies_to(self, peers: list[int]) -> int:
+        closing = sum(self._links[peer].overhead + _TALLY.size for peer in peers)
+        return closing + sum(link.bytes_sent for link in self._links.values())
+
+    def _wait(self, awaited: Link, done: Callable[[], bool]) -> None:
+        if time.monotonic() > self._next_check:  # a party that never has to wait must beat too
+            self._tend(0)
         while not done():
-            # At the end, parties that have their total hang up while others still wait for it.
-            for watched in [peer] if self._finishing else self.peers:
-                if fault := self._links[watched].fault:
-                    raise PeerError(f"{self.names[watched]} {fault}.")
+            # Another peer that has merely hung up may be done. If not, whoever needs it will stop.
+            if awaited.fault or any(
+                link.fault not in (None, CLOSED) for link in self._links.values()
+            ):
+                raise self._failure()
             self._tend(self._beat_interval / 4)
+
+    def _failure(self) -> PeerError:
+        faults = [(self.names[peer], self._links[peer].fault) for peer in self.peers]
+        return PeerError(" ".join(f"{name} {fault}." for name, fault in faults if fault))
 
     def _beat_while_computing(self) -> None:
         while not self._closed.wait(self._beat_interval / 4):
@@ -118,15 +132,19 @@ class Network:
                     self._lock.release()
 
     def _tend(self, timeout: float) -> None:
+        """Move bytes and, now and then, give a sign of life and look for the peers'."""
+        now = time.monotonic()  # before reading, so that a pause of ours is not a peer's silence
         pump(self._links.values(), timeout)
-        now = time.monotonic()
+        if now < self._next_check:
+            return
+        self._next_check = now + self._beat_interval / 4
         for link in self._links.values():
             if link.fault:
                 continue
             if not link.listening:
                 link.last_heard = now
             if now - link.last_heard > self._patience:
-                link.fault = f"has been silent for {self._patience:g} seconds; check the connection"
+                link.end(f"has been silent for {self._patience:g} seconds; check the connection")
             elif now - link.last_spoke > self._beat_interval and not link.outbox:
                 link.put(Kind.BEAT)
 

@@ -1,0 +1,192 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from protocols.errors import Error, InputError, PeerError
+from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
+from protocols.network.link import Link
+from protocols.network.loopback import Relay, connected_pair
+from protocols.network.mesh import Network
+from tests.support import in_threads
+
+
+def without_finishing(functions, connect=connected_pair, **options):
+    """Like `in_threads`, but each party hangs up as soon as its function returns."""
+    links = [{} for _ in functions]
+    for me in range(len(functions)):
+        for peer in range(me):
+            links[me][peer], links[peer][me] = map(Link, connect())
+
+    def play(me):
+        with Network(me, "ABC"[: len(functions)], links[me], **options) as network:
+            return functions[me](network)
+
+    with ThreadPoolExecutor(len(functions)) as pool:
+        return list(pool.map(play, range(len(functions))))
+
+
+def test_messages_arrive_whole_and_in_order():
+    messages = [np.random.default_rng(n).bytes(n) for n in (0, 1, 9, 65536, 65537, 10**6, 0)]
+    _, received = in_threads(
+        [
+            lambda network: [network.send(1, message) for message in messages],
+            lambda network: [network.receive(0) for _ in messages],
+        ]
+    )
+    assert received == messages
+    assert {type(message) for message in received} == {bytes}
+
+
+def test_any_buffer_can_be_sent_and_reused_at_once():
+    grid = np.arange(600_000, dtype=np.uint64).reshape(-1, 3)
+    arrays = [grid[:0], grid[:2], grid.T, grid[::2], grid > 7, grid.astype(">u2"), grid]
+    expected = [array.tobytes() for array in arrays]
+
+    def send(network):
+        for array in arrays:
+            network.send(1, memoryview(array))
+        grid[:] = 0
+
+    _, received = in_threads([send, lambda network: [network.receive(0) for _ in arrays]])
+    assert received == expected
+
+
+def test_large_simultaneous_sends_do_not_deadlock():
+    def all_to_all(network):
+        for peer in network.peers:
+            network.send(peer, bytes([network.me]) * 2**24)
+        return [network.receive(peer) == bytes([peer]) * 2**24 for peer in network.peers]
+
+    assert in_threads([all_to_all] * 3) == [[True, True]] * 3
+
+
+def test_an_oversized_message_is_refused_by_its_sender():
+    huge = memoryview(np.empty(MAX_PAYLOAD // 8 + 1, np.uint64))
+    with pytest.raises(Error, match="would pass the limit"):
+        in_threads([lambda network: network.send(1, huge), lambda network: network.receive(0)])
+
+
+def test_a_peer_that_is_done_and_gone_fails_nobody():
+    def slow(network):
+        time.sleep(0.2)
+        network.send(2, b"late")
+
+    def reader(network):
+        return network.receive(1), network.receive(0)
+
+    results = without_finishing([lambda network: network.send(2, b"early"), slow, reader])
+    assert results[2] == (b"late", b"early")
+
+
+def test_waiting_for_a_peer_that_is_gone_fails():
+    with pytest.raises(PeerError, match="A closed the connection"):
+        without_finishing([lambda _: None, lambda network: network.receive(0)])
+
+
+def test_a_failure_stops_everyone_and_its_reason_stays_private():
+    def fail(_):
+        raise InputError("row 7 holds 'secret'")
+
+    def wait_for_a_busy_peer(network):
+        try:
+            network.receive(2)
+        except PeerError as error:
+            heard.append(str(error))
+            stopped.set()
+            raise
+
+    heard, stopped = [], threading.Event()
+    with pytest.raises(InputError, match="secret"):
+        in_threads([fail, wait_for_a_busy_peer, lambda _: stopped.wait(5)])
+    assert heard == ["party 0 stopped the run; the reason is on their screen."]
+
+
+@pytest.mark.parametrize(
+    ("sent", "then_close", "message"),
+    [
+        (b"", True, "closed the connection"),
+        (b"", False, "silent for 0.2 seconds"),
+        (HEADER.pack(Kind.DATA, 1, 4) + b"ab", True, "in the middle of a frame"),
+        (HEADER.pack(Kind.DATA, 1, 4) + b"ab", False, "silent for 0.2 seconds"),
+        (HEADER.pack(Kind.DATA, 1, MAX_PAYLOAD + 1), False, "over the limit"),
+        (HEADER.pack(9, 1, 0), False, "a malformed frame"),
+        (HEADER.pack(Kind.DATA, 2**32 - 1, 4) + b"abcd", False, "a malformed frame"),
+        (HEADER.pack(Kind.DATA, 1, 2) + b"ab", True, "wrong length"),
+    ],
+)
+def test_a_faulty_peer_is_named_with_its_fault(sent, then_close, message):
+    ours, theirs = connected_pair()
+    with theirs, pytest.raises(PeerError, match=f"^B .*{message}"):
+        theirs.sendall(sent)
+        if then_close:
+            theirs.close()
+        with Network(0, "AB", {1: Link(ours)}, patience=0.2) as network:
+            network.receive(1, 4)
+
+
+def test_sending_to_a_stalled_peer_ends():
+    ours, theirs = connected_pair()
+    network = Network(0, "AB", {1: Link(ours)}, patience=0.2)
+    with theirs, pytest.raises(PeerError, match="silent"), network:
+        network.send(1, bytes(2**26))
+
+
+def test_a_long_computation_is_not_a_stall():
+    def compute(network):
+        until = time.monotonic() + 1.2
+        while time.monotonic() < until:
+            pass
+        return network.exchange(1, b"done")
+
+    results = in_threads([compute, lambda network: network.exchange(0, b"hi")], patience=0.5)
+    assert results == [b"hi", b"done"]
+
+
+def test_a_slow_link_is_not_a_stall():
+    results = in_threads(
+        [lambda network: network.send(1, bytes(12_000)), lambda network: len(network.receive(0))],
+        connect=Relay(round_trip=0.1, bits_per_second=80_000).connected_pair,
+        patience=0.5,
+    )
+    assert results[1] == 12_000
+
+
+@pytest.mark.parametrize("parties", [2, 3])
+def test_reported_bytes_equal_a_relays_count(parties):
+    def chat(network):
+        for size in (0, 5, 300_000):
+            for peer in network.peers:
+                network.send(peer, bytes(size + network.me))
+            for peer in network.peers:
+                network.receive(peer)
+        return network.finish()
+
+    relay = Relay()
+    costs = without_finishing([chat] * parties, relay.connected_pair)
+    assert {(cost.bytes, cost.rounds) for cost in costs} == {(relay.bytes_passed, 3 + 2)}
+
+
+def taking_turns(network):
+    for _ in range(2):
+        if network.me == 0:
+            network.exchange(1, b"ping")
+        else:
+            network.send(0, network.receive(0))
+    return network.finish()
+
+
+def both_at_once(network):
+    for _ in range(3):
+        network.exchange(1 - network.me, b"x")
+    return network.finish()
+
+
+@pytest.mark.parametrize("protocol", [taking_turns, both_at_once])
+def test_reported_rounds_agree_with_the_time_that_a_delay_adds(protocol):
+    one_way = 0.2
+    _, last = without_finishing([protocol] * 2, Relay(round_trip=2 * one_way).connected_pair)
+    assert last.rounds == 5
+    assert last.seconds / one_way == pytest.approx(last.rounds, abs=0.9)
