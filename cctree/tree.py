@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from cctree.criterion import COMPOSED, PURE, SMALL, Thresholds
 from cctree.schema import Schema
 from protocols.arrays import Integers
+from protocols.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_NODES = 5_000_000
 LEAF_MARKS = {SMALL: "small", PURE: "pure", COMPOSED: "composed"}
@@ -77,15 +82,26 @@ class Tree:
             first[level] = first[parents] + before[level] - before[self.first_child[parents]]
         return np.where(is_leaf, first, NO_CLUSTER)
 
+    @cached_property
+    def leaves(self) -> Integers:
+        """Each cluster's node."""
+        nodes = np.flatnonzero(self.verdicts < 0)
+        return nodes[np.argsort(self.clusters[nodes])]
+
     def children(self, node: int) -> range:
         return range(self.first_child[node], self.first_child[node + 1])
+
+    def branch(self, node: int) -> Branch:
+        """The branch that leads into a node other than the root."""
+        parent = self.parents[node]
+        return int(self.verdicts[parent]), int(node - self.first_child[parent])
 
     def path(self, node: int) -> tuple[Branch, ...]:
         """The branches from the root to the node."""
         branches = []
-        while (parent := self.parents[node]) >= 0:
-            branches.append((int(self.verdicts[parent]), int(node - self.first_child[parent])))
-            node = parent
+        while node:
+            branches.append(self.branch(node))
+            node = self.parents[node]
         return tuple(reversed(branches))
 
     def walk(self) -> Iterator[tuple[int, tuple[Branch, ...]]]:
@@ -130,3 +146,56 @@ class Tree:
         for level in reversed(self.levels[1:]):
             np.add.at(totals, self.parents[level], totals[level].copy())
         return totals
+
+    # Shorthands for Python users. The modules behind them build on this one, so they load late.
+
+    @staticmethod
+    def load(path: str | Path) -> "Tree":
+        from cctree.treefile import load_tree
+
+        return load_tree(Path(path))
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the tree in the format of a run's `tree.json`."""
+        from cctree.output import new_file
+        from cctree.treefile import dump_tree
+
+        if Path(path).exists() and not overwrite:
+            raise InputError(f"{path} exists. Choose another path, or pass overwrite=True.")
+        with new_file(Path(path), overwrite=overwrite) as scratch:
+            scratch.write_text(dump_tree(self), encoding="utf-8")
+
+    def rule(self, cluster: int) -> str:
+        """What the cluster's rows have in common, such as "colour = red and size = big"."""
+        from cctree.views.wording import rule
+
+        if not 0 <= cluster < len(self.leaves):
+            raise InputError(f"Clusters run from 0 to {len(self.leaves) - 1}, so not {cluster}.")
+        return rule(self.schema, self.path(self.leaves[cluster]))
+
+    def to_text(self, **extent: Any) -> str:
+        """This and the next two take `depth`, `limit` and `empty`: see `views.outline.Extent`."""
+        from cctree.views.outline import Extent
+        from cctree.views.text import render_text
+
+        return render_text(self, Extent(**extent))
+
+    def to_graphviz(self, **extent: Any) -> str:
+        from cctree.views.graphviz import render_graphviz
+        from cctree.views.outline import Extent
+
+        return render_graphviz(self, Extent(**extent))
+
+    def draw(self, **extent: Any) -> "Figure":
+        from cctree.views.figure import draw_tree
+        from cctree.views.outline import Extent
+
+        return draw_tree(self, Extent(**extent))
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from cctree.views.report import render_frame
+
+        return render_frame(self)

@@ -1,4 +1,4 @@
-"""What both the printed summary and the report say about a run."""
+"""What several views say about a tree or a run."""
 
 from dataclasses import dataclass
 
@@ -57,6 +57,13 @@ def trust_model(plan: Plan) -> str:
     if plan.backend is None:
         return f"{len(plan.names)} parties, semi-honest, no cryptography"
     return plan.backend.trust_model(len(plan.names))
+
+
+def headline(tree: Tree) -> str:
+    return (
+        f"{counted(tree.cluster_count, 'cluster')} ({leaf_marks(tree)}): {shape(tree)}, "
+        f"at min_size {tree.thresholds.min_size} and purity {tree.thresholds.purity:g}."
+    )
 
 
 def shape(tree: Tree) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cctree.outcome import Outcome
 from cctree.tree import Tree
-from cctree.views.facts import Sizes, known_sizes, leaf_marks, setting, shape, trust_model
+from cctree.views.facts import Sizes, headline, known_sizes, setting, trust_model
 from cctree.views.wording import byte_size, counted, duration, rule, shortened, visible
 
 _LARGEST = 3
@@ -13,10 +13,7 @@ _LONGEST_RULE = 240  # characters; the report has every rule in full
 
 def summarise(outcome: Outcome) -> str:
     tree, cost, plan = outcome.tree, outcome.cost, outcome.plan
-    lines = [
-        f"{counted(tree.cluster_count, 'cluster')} ({leaf_marks(tree)}): {shape(tree)}, "
-        f"at min_size {tree.thresholds.min_size} and purity {tree.thresholds.purity:g}."
-    ]
+    lines = [headline(tree)]
     if sizes := known_sizes(outcome):
         lines += _largest(tree, sizes[0])
     if plan is None:

@@ -1,0 +1,77 @@
+"""`cctree show`: a saved tree as text, a graph, a figure or a page."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cctree.output import new_file
+from protocols.errors import InputError
+
+if TYPE_CHECKING:
+    from cctree.cli import Commands
+
+_FORMATS = ("txt", "dot", "html", "png", "svg", "pdf")
+
+
+def register(commands: "Commands") -> None:
+    parser = commands.add_parser(
+        "show",
+        help="print or draw a saved tree",
+        description="Show a tree as text, Graphviz source, a page or a figure.",
+    )
+    parser.add_argument("tree", type=Path, metavar="TREE", help="a tree.json, or a run's folder")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
+    parser.add_argument(
+        "--format", choices=_FORMATS, help="default: the ending of --out, or else txt"
+    )
+    parser.add_argument("--depth", type=int, metavar="N", help="show at most N splits of each path")
+    parser.add_argument(
+        "--limit", type=int, metavar="N", help="show at most N branches, the largest first"
+    )
+    parser.add_argument("--empty", action="store_true", help="also show clusters with no rows")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing --out")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cctree.treefile import load_tree
+    from cctree.views.graphviz import render_graphviz
+    from cctree.views.outline import Extent
+    from cctree.views.report import render_tree_page
+    from cctree.views.text import render_text
+
+    kind, extent = _format(args), Extent(args.depth, args.limit, args.empty)
+    if kind == "html" and extent != Extent():
+        raise InputError("A page holds the whole tree; leave out --depth, --limit and --empty.")
+    tree = load_tree(args.tree / "tree.json" if args.tree.is_dir() else args.tree)
+    if kind == "txt":
+        _emit(render_text(tree, extent), args)
+    elif kind == "dot":
+        _emit(render_graphviz(tree, extent), args)
+    elif kind == "html":
+        _emit(render_tree_page(tree), args)
+    elif args.out is None:
+        raise InputError(f"A figure needs a file; add --out tree.{kind}.")
+    else:
+        from cctree.views.figure import draw_tree
+
+        with new_file(args.out, overwrite=args.overwrite) as scratch:
+            draw_tree(tree, extent).savefig(scratch, format=kind)
+
+
+def _format(args: argparse.Namespace) -> str:
+    kind = args.format or (args.out.suffix[1:].lower() if args.out else "txt")
+    if kind not in _FORMATS:
+        raise InputError(
+            f"The name {args.out} gives no format. "
+            f"End it in one of {', '.join(_FORMATS)}, or add --format."
+        )
+    return kind
+
+
+def _emit(text: str, args: argparse.Namespace) -> None:
+    if args.out is None:
+        print(text)
+        return
+    with new_file(args.out, overwrite=args.overwrite) as scratch:
+        scratch.write_text(f"{text}\n", encoding="utf-8")
