@@ -1,24 +1,32 @@
 """The public schema: attributes in order, each with its values in order."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import math
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
+from cctree.spelling import is_number, likeness, name_key, tidy
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
 MAX_ATTRIBUTES = 2_000
 MAX_VALUES = 10_000
+MERGE, KEEP = "merge", "keep"
 
 
 @dataclass(frozen=True)
 class Attribute:
+    """With n `bins` edges, the first n + 1 values name the intervals, each closed on the left."""
+
     name: str
     values: tuple[str, ...]
+    bins: tuple[float, ...] = ()
+    spellings: str | None = None  # MERGE: a cell counts as the value it looks like. KEEP: never.
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.values) <= MAX_VALUES:
@@ -26,7 +34,44 @@ class Attribute:
                 f"Attribute {self.name!r} lists {len(self.values):,} values; "
                 f"give it between 1 and {MAX_VALUES:,}."
             )
-        _refuse_repeats(self.values, f"Attribute {self.name!r} lists the value")
+        if self.spellings not in (None, MERGE, KEEP):
+            raise InputError(f'Set "spellings" of {self.name!r} to "{MERGE}" or "{KEEP}".')
+        same = likeness if self.spellings == MERGE else tidy
+        _refuse_repeats(self.values, same, f"Attribute {self.name!r} lists the value")
+        if self.bins:
+            self._check_bins()
+
+    def _check_bins(self) -> None:
+        edges = (-math.inf, *self.bins, math.inf)
+        if not all(low < high for low, high in pairwise(edges)):
+            raise InputError(f"The bins of {self.name!r} must be finite numbers in rising order.")
+        if len(self.values) <= len(self.bins) or any(map(is_number, self.values)):
+            raise InputError(
+                f"The values of {self.name!r} must start with a name for each of its "
+                f"{len(self.bins) + 1} intervals, and none may be a bare number."
+            )
+
+    @classmethod
+    def binned(cls, name: str, edges: Iterable[float]) -> Self:
+        """An attribute with the usual names for its intervals."""
+        bins = tuple(map(float, edges))
+        if not bins:
+            raise InputError(f"The bins of {name!r} need at least one edge.")
+        texts = [repr(edge).removesuffix(".0") for edge in bins]
+        between = [f"{low} to <{high}" for low, high in pairwise(texts)]
+        return cls(name, (f"<{texts[0]}", *between, f">={texts[-1]}"), bins)
+
+    @property
+    def intervals(self) -> tuple[str, ...]:
+        return self.values[: len(self.bins) + 1] if self.bins else ()
+
+    def to_json(self) -> dict[str, Any]:
+        entry: dict[str, Any] = {"name": self.name, "values": list(self.values)}
+        if self.bins:
+            entry["bins"] = list(map(float, self.bins))
+        if self.spellings:
+            entry["spellings"] = self.spellings
+        return entry
 
 
 @dataclass(frozen=True)
@@ -40,7 +85,7 @@ class Schema:
             raise InputError(
                 f"The schema has {len(self):,} attributes; keep between 1 and {MAX_ATTRIBUTES:,}."
             )
-        _refuse_repeats(self.names, "The schema lists the attribute")
+        _refuse_repeats(self.names, name_key, "The schema lists the attribute")
 
     @classmethod
     def of(cls, values: dict[str, Iterable[str]]) -> Self:
@@ -79,7 +124,7 @@ class Schema:
         return len(self.column_attributes)
 
     def to_json(self) -> list[dict[str, Any]]:
-        return [{"name": attribute.name, "values": list(attribute.values)} for attribute in self]
+        return [attribute.to_json() for attribute in self]
 
     @classmethod
     def from_json(cls, entries: Any) -> Self:
@@ -90,12 +135,29 @@ class Schema:
 
 def _attribute_from_json(entry: Any) -> Attribute:
     match entry:
-        case {"name": str(name), "values": list(values)} if all(type(v) is str for v in values):
-            return Attribute(name, tuple(values))
+        case {"name": str(name), "values": list(values)} if all(map(_is_text, [name, *values])):
+            return Attribute(name, tuple(values), _edges(entry), entry.get("spellings"))
+        case {"name": str(name), "bins": _} if _is_text(name) and "values" not in entry:
+            return Attribute.binned(name, _edges(entry))
     raise InputError('Each schema entry needs a "name" and a list of "values", all in quotes.')
 
 
-def _refuse_repeats(items: Iterable[str], subject: str) -> None:
-    for item, times in Counter(items).items():
-        if times > 1:
-            raise InputError(f"{subject} {item!r} {times} times; list it once.")
+def _is_text(value: Any) -> bool:
+    """JSON can spell half a surrogate pair, which no file can hold."""
+    return type(value) is str and not re.search("[\ud800-\udfff]", value)
+
+
+def _edges(entry: dict[str, Any]) -> tuple[float, ...]:
+    match entry.get("bins", []):
+        case list(edges) if all(type(e) in (int, float) and abs(e) < 1e308 for e in edges):
+            return tuple(map(float, edges))
+    raise InputError(f'The "bins" of {entry["name"]!r} must be a list of numbers, without quotes.')
+
+
+def _refuse_repeats(items: Iterable[str], key: Callable[[str], Hashable], subject: str) -> None:
+    seen: dict[Hashable, str] = {}
+    for item in items:
+        if (identity := key(item)) in seen:
+            again = "twice" if seen[identity] == item else f"and also {seen[identity]!r}"
+            raise InputError(f"{subject} {item!r} {again}; list it once.")
+        seen[identity] = item

@@ -1,0 +1,28 @@
+"""Everything between a user's table and integer codes.
+
+`read_table` turns a source into columns of text, `draft_schema` and `settle_schema` list what they
+hold, and `encode` numbers each cell by its place in the schema.
+"""
+
+from cctree.tables.codes import encode, held_attributes
+from cctree.tables.draft import Draft, draft_schema, settle_schema
+from cctree.tables.ids import check_ids, write_labels
+from cctree.tables.partitioned import open_counter
+from cctree.tables.reading import read_table
+from cctree.tables.schemafile import dump_schema, load_schema
+from cctree.tables.table import Table
+
+__all__ = [
+    "Draft",
+    "Table",
+    "check_ids",
+    "draft_schema",
+    "dump_schema",
+    "encode",
+    "held_attributes",
+    "load_schema",
+    "open_counter",
+    "read_table",
+    "settle_schema",
+    "write_labels",
+]

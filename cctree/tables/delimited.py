@@ -1,0 +1,189 @@
+"""CSV, TSV and UCI's `.data`, plain or gzipped.
+
+Arrow streams the rows straight into dictionary codes. Python's `csv` knows lines and is strict
+about quotes, so it reads the top of the file, and says where a fault is.
+"""
+
+import csv
+import gzip
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from cctree.tables.cells import are_blank
+from cctree.tables.layout import TOP_ROWS, Row, batches_of, filled, find_header, is_blank
+from cctree.tables.source import Batch, Request, Source
+from protocols.errors import InputError
+
+SEPARATORS = ",;\t|"
+MAX_LINE = 1 << 22  # bytes; Arrow needs each row to fit in one block
+_CATEGORY = pa.dictionary(pa.int32(), pa.string())
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def open_delimited(path: Path, request: Request) -> Source:
+    top_lines = list(islice(_lines(path), TOP_ROWS))
+    separator = max(SEPARATORS, key=lambda separator: _fit(top_lines, separator))
+    text = _Text(path, separator)
+    top = list(islice(text.records(), TOP_ROWS))
+    rows = [row for _, _, row in top]
+    numbered = ".data" in path.name.lower().removesuffix(".gz")[-5:]
+    if numbered and request.schema is None:
+        raise InputError(
+            f"{path}: a .data file has no header, so give a schema that names its columns in "
+            "order. Or add a header row, and rename the file to end in .csv."
+        )
+    if numbered := numbered and bool(top) and not request.is_named_in(rows[0]):
+        header: Row = [str(number + 1) for number in range(len(rows[0]))]
+        skip = 0
+    else:
+        index = find_header(str(path), rows, request)
+        header, skip = rows[index], top[index][1]
+    padded = any(re.search(f'(^|{re.escape(separator)}) +"', line) for line in top_lines)
+    text = replace(text, skip=skip, width=len(header))
+    batches = text.batches_by_line if padded or len(top) < 2 else text.batches
+    return Source(str(path), header, batches, numbered, text.line_of)
+
+
+@dataclass(frozen=True)
+class _Text:
+    path: Path
+    separator: str
+    skip: int = 0  # lines above the data
+    width: int = 0
+
+    def records(self, *, strict: bool = False) -> Iterator[tuple[int, int, Row]]:
+        """Each row that is not blank, after the numbers of its first and last line."""
+        lines = islice(_lines(self.path), self.skip, None)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        end = self.skip
+        try:
+            for row in reader:
+                start, end = end + 1, self.skip + reader.line_num
+                if not is_blank(row):
+                    yield start, end, row
+        except csv.Error:
+            raise InputError(
+                f"{self.path}, line {end + 1}: a quote is opened and not properly closed, or a "
+                f"cell is longer than {csv.field_size_limit():,} characters. Close the quote, "
+                'and write a quote inside a quoted cell twice ("").'
+            ) from None
+
+    def rows(self) -> Iterator[Row]:
+        for line, _, row in self.records(strict=True):
+            if len(row) != self.width:
+                raise InputError(
+                    f"{self.path}, line {line}: this row has {len(row):,} cells where "
+                    f"{self.width:,} are expected. Give every row one cell for each column, put "
+                    f"quotes around a cell that contains {self.separator!r}, and delete any "
+                    "title or note."
+                )
+            yield row
+
+    def line_of(self, row: int) -> int:
+        return next(islice(self.records(), row, None))[0]
+
+    def check(self) -> None:
+        for _ in self.rows():
+            pass
+
+    def batches_by_line(self, positions: list[int]) -> Iterator[Batch]:
+        """For files with spaces before their quotes, which Arrow would take as part of the cell."""
+        return batches_of(self.rows(), self.width, positions)
+
+    def batches(self, positions: list[int]) -> Iterator[Batch]:
+        spans_lines = False
+        try:
+            for batch in self._stream(positions):
+                columns = batch.columns
+                spans_lines = spans_lines or any(map(_holds_line_break, columns))
+                yield _without_blank_rows(columns, positions)
+        except (pa.ArrowInvalid, OSError) as error:
+            self.check()
+            raise InputError(f"{self.path} cannot be read as a table: {str(error)!r}.") from None
+        if spans_lines:  # Arrow lets a stray quote swallow the rows below it
+            self.check()
+
+    def _stream(self, positions: list[int]) -> Iterator[pa.RecordBatch]:
+        # Unwanted columns are still split off, since they decide whether a row is blank.
+        wanted = set(positions)
+        types = {str(p): _CATEGORY if p in wanted else pa.string() for p in range(self.width)}
+        with pa.input_stream(self.path, "gzip" if _is_gzip(self.path) else None) as stream:
+            yield from arrow_csv.open_csv(
+                stream,
+                arrow_csv.ReadOptions(
+                    column_names=list(types),
+                    skip_rows=self.skip,
+                    block_size=MAX_LINE,
+                    use_threads=False,
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self.separator,
+                    newlines_in_values=True,
+                    invalid_row_handler=self._judge_ragged,
+                ),
+                arrow_csv.ConvertOptions(column_types=types),
+            )
+
+    def _judge_ragged(self, row: arrow_csv.InvalidRow) -> str:
+        return "skip" if is_blank(row.text.split(self.separator)) else "error"
+
+
+def _is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _lines(path: Path) -> Iterator[str]:
+    opener = gzip.open if _is_gzip(path) else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
+                if (not line.isascii() and _UNDECODED.search(line)) or "\0" in line:
+                    raise InputError(
+                        f"{path}, line {number}: this is not text in the UTF-8 encoding. Save "
+                        'the table as "CSV UTF-8", or give it the suffix of its real format.'
+                    )
+                if len(line) == MAX_LINE:
+                    raise InputError(
+                        f"{path}, line {number} is longer than {MAX_LINE:,} characters. "
+                        "Give a table with one row on each line."
+                    )
+                yield line
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path} is not a complete gzip file. Copy or pack it again.") from None
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many rows agree on a number of cells above one, and that number."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        widths.update(len(row) for row in rows if filled(row))
+    for width, times in widths.most_common():
+        if width > 1 and times >= widths[1] / 4:  # else the one column has it in a few cells
+            return times, width
+    return 0, 0
+
+
+def _holds_line_break(cells: pa.Array) -> bool:
+    texts = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+    characters = bytes(texts.buffers()[2] or b"")
+    return b"\n" in characters or b"\r" in characters
+
+
+def _without_blank_rows(columns: list[pa.Array], positions: list[int]) -> Batch:
+    blank = np.ones(len(columns[0]), bool)
+    for cells in columns:
+        blank &= are_blank(cells)
+        if not blank.any():
+            return len(blank), [columns[position] for position in positions]
+    return int(np.count_nonzero(~blank)), [columns[p].filter(~blank) for p in positions]

@@ -1,0 +1,79 @@
+"""Row IDs: checking them, and writing them out beside each row's cluster."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cctree.spelling import shown
+from cctree.tables.cells import are_blank
+from cctree.tables.table import Table
+from protocols.errors import InputError
+
+if TYPE_CHECKING:
+    from cctree.outcome import Labels
+
+_ROWS_AT_ONCE = 1 << 18
+
+
+def check_ids(table: Table) -> None:
+    """Vertical rows are matched by ID, so each needs its own."""
+    if not table.in_memory:
+        raise InputError(f"{table.origin}: a vertical run needs one file or a pandas DataFrame.")
+    if table.ids is None:
+        raise InputError("Vertical rows are matched by an ID column; name it with --id.")
+    if (empty := np.flatnonzero(are_blank(table.ids))).size:
+        raise InputError(
+            f"{table.origin}, {table.place(int(empty[0]))}: the ID is empty. "
+            "Give every row an ID, or delete the row."
+        )
+    encoded = table.ids.dictionary_encode()
+    if len(encoded.dictionary) < len(table):
+        firsts = encoded.indices.to_numpy()  # numbered in order of first appearance
+        row = int(np.argmax(firsts != np.arange(len(table))))
+        raise InputError(
+            f"{table.origin}: duplicate ID {shown(table.ids[row].as_py())} in "
+            f"{table.place(int(firsts[row]))} and {table.place(row)}. Keep one row for each ID."
+        )
+
+
+def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | None) -> None:
+    """CSV of each row's ID, or else its number, and its cluster: empty if it has none."""
+    if isinstance(file, str | os.PathLike):
+        with Path(file).open("w", encoding="utf-8", newline="") as stream:
+            return write_labels(stream, labels, id_column)
+    ids = labels.ids
+    if ids is not None and not isinstance(ids, pa.Array):
+        ids = pa.array(ids, pa.string())
+    name = "row" if ids is None else id_column or "id"
+    heading = _as_cells(pa.array([name]), file.isatty())[0].as_py()
+    file.write(f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n")
+    for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
+        clusters = labels.clusters[start : start + _ROWS_AT_ONCE]
+        if ids is None:
+            keys = pa.array(np.arange(len(clusters)) + start + 1).cast(pa.string())
+        else:
+            keys = _as_cells(ids.slice(start, len(clusters)).cast(pa.string()), file.isatty())
+        texts = pa.array(clusters, mask=clusters < 0).cast(pa.string()).fill_null("")
+        file.write("\n".join(pc.binary_join_element_wise(keys, texts, ",").to_pylist()) + "\n")
+    return None
+
+
+def _as_cells(texts: pa.StringArray, terminal: bool) -> pa.StringArray:
+    """Change only what a spreadsheet would run as a formula, and in a way that can be undone.
+
+    Such a text gains an apostrophe, as does one that already starts with apostrophes before it.
+    """
+    formula = pc.and_not(
+        pc.match_substring_regex(texts, r"^'*[=+\-@\t\r]"),
+        pc.match_substring_regex(texts, r"^-[0-9]+$"),
+    )
+    texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
+    if terminal:
+        texts = pc.replace_substring_regex(texts, r"\p{Cc}", "\ufffd")
+    special = pc.match_substring_regex(texts, '[",;\t\r\n]')  # any spreadsheet's separator
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(special, quoted, texts)

@@ -1,0 +1,91 @@
+"""Where the table lies in a sheet or text file that a person laid out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cctree.spelling import shown
+from cctree.tables.source import Batch, Request
+from cctree.tables.table import Column, Table
+from protocols.errors import InputError
+
+Row = Sequence[str]
+
+TOP_ROWS = 100  # in which the header is looked for
+_CELLS_AT_ONCE = 1 << 18
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
+
+
+def find_header(origin: str, top: Sequence[Row], request: Request) -> int:
+    """The header's index among the top rows, none of them blank. Titles and notes come before."""
+    if not top:
+        raise InputError(f"{origin} is empty. It needs at least a header row that names columns.")
+    if request.schema is not None:
+        known = [sum(request.is_named_in([cell]) for cell in row) for row in top[:20]]
+        if max(known):
+            return known.index(max(known))
+    for index, row in enumerate(top):
+        if not _is_note(row, top[-1]):
+            if index and (first := top[0]) and _looks_like_data(row, top[index + 1 :]):
+                raise InputError(
+                    f"{origin}: the first row, {shown(' '.join(first).strip())}, is a title with "
+                    "no header below it, or a header that names too few columns. Start the "
+                    "table with one row that names every column."
+                )
+            return index
+    return 0
+
+
+def batches_of(rows: Iterable[Row], width: int, positions: list[int]) -> Iterator[Batch]:
+    rows = iter(rows)
+    while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // width)):
+        yield len(batch), [pa.array([row[p] for row in batch], pa.string()) for p in positions]
+
+
+def refuse_stray_rows(table: Table) -> None:
+    """Without a schema, nothing else would tell these rows from records."""
+    if not len(table) or not table.columns:
+        return
+    numbered = table.names == tuple(map(str, range(len(table.names))))
+    if len(table.names) > 1 and not numbered and all(map(_recurs, table.names, table.columns)):
+        raise InputError(
+            f"{table.origin}: every column's name is also one of its values, so the header is "
+            "missing or is repeated further down. Keep exactly one header row, at the top."
+        )
+    first = table.columns[0].cells() if table.ids is None else table.ids
+    last = first[-1].as_py()
+    is_total = re.fullmatch(r"(grand )?totals?:?", last, re.IGNORECASE)
+    if is_total and pc.equal(first, last).true_count == 1:
+        raise InputError(
+            f"{table.origin}: the last row, {shown(last)}, looks like a row of totals. Delete it."
+        )
+
+
+def _is_note(row: Row, data_row: Row) -> bool:
+    if row[0].startswith("#") and len(row) != len(data_row):
+        return True
+    is_row_names_and_one_column = len(row) == 2 and not row[0].strip()
+    return filled(row) == 1 and not is_row_names_and_one_column
+
+
+def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
+    pairs = (pair for other in below for pair in zip(row, other, strict=False))
+    return not below or any(cell == under and cell.strip() for cell, under in pairs)
+
+
+def _recurs(name: str, column: Column) -> bool:
+    """Forms export a tick box as its own name or nothing, which does not count."""
+    if pc.index(column.texts, name).as_py() < 0:
+        return False
+    return not set(column.texts.take(np.flatnonzero(column.counts())).to_pylist()) <= {name, ""}

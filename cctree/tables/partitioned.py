@@ -1,0 +1,160 @@
+"""Tables larger than memory: Dask reads and counts each partition with the code for small ones.
+
+Tasks run on the current `distributed.Client` if there is one, and otherwise on local threads.
+"""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from cctree.counting import Counter, Rows
+from cctree.growth import Level
+from cctree.schema import Schema
+from cctree.tables.codes import encode, require_columns
+from cctree.tables.parquet import group_sizes, open_parquet
+from cctree.tables.source import Request, collect
+from cctree.tables.table import Table
+from protocols.arrays import Integers
+from protocols.errors import InputError
+
+PARTITION_ROWS = 1 << 20
+CACHED_CELLS = 1 << 29  # without a cluster, a larger table is read again for each level
+_FAN_IN = 8
+
+T = TypeVar("T")
+
+
+def read_folder(folder: Path, request: Request) -> Table:
+    files = [
+        path
+        for path in sorted(folder.resolve().rglob("*"))
+        if path.is_file()
+        and not any(part.startswith(("_", ".")) for part in _parts_below(folder, path))
+    ]
+    if not files:
+        raise InputError(f"The folder {folder} holds no Parquet files. Give a table's own path.")
+    readers, rows = [], 0
+    for path in files:
+        sizes = group_sizes(path)
+        rows += sum(sizes)
+        constants = _hive_columns(_parts_below(folder, path)[:-1])
+        readers += [partial(_read_groups, path, run, constants, request) for run in _runs(sizes)]
+    path, _, constants, _ = readers[0].args
+    head = _read_groups(path, range(0), constants, request)
+    return _partitioned(head, str(folder), rows, [_task(reader) for reader in readers])
+
+
+def read_dask_frame(frame: Any, request: Request) -> Table:
+    origin = "the Dask DataFrame"
+    partitions = [
+        _task(partial(_read_frame, request, f"partition {number} of {origin}"), piece)
+        for number, piece in enumerate(frame.to_delayed())
+    ]
+    return _partitioned(_read_frame(request, origin, frame._meta), origin, len(frame), partitions)
+
+
+def open_counter(table: Table, schema: Schema) -> Counter:
+    """Check every row against the schema now, so that a joint run does not fail half way."""
+    if table.in_memory:
+        return Rows(schema, encode(table, schema))
+    require_columns(table, list(schema.names))
+    codes = [_task(partial(encode, schema=schema), partition) for partition in table.partitions]
+    if _on_cluster() or len(table) * len(schema) <= CACHED_CELLS:
+        codes = _dask().persist(*codes)  # a cluster's workers spill to disk
+    return _PartitionCounter(codes, over_partitions(codes, _row_count, sum))
+
+
+def over_partitions(
+    partitions: Sequence[Any], function: Callable[[Any], T], combine: Callable[[Sequence[T]], T]
+) -> T:
+    """Combine a few results at a time, so that they are never all in memory."""
+    results = [_task(function, partition) for partition in partitions]
+    while len(results) > 1:
+        starts = range(0, len(results), _FAN_IN)
+        results = [_task(combine, results[start : start + _FAN_IN]) for start in starts]
+    return results[0].compute()
+
+
+class _PartitionCounter:
+    """Tasks keep no state, so Dask may move or repeat them: each walks down from the root."""
+
+    def __init__(self, codes: Sequence[Any], rows: int) -> None:
+        self._codes = codes
+        self._rows = rows
+        self._levels: list[Level] = []
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def histograms(self, level: Level) -> Integers:
+        self._levels[level.depth :] = [level]
+        count = partial(_histograms, tuple(self._levels))
+        return over_partitions(self._codes, count, partial(reduce, operator.add))
+
+
+def _histograms(levels: Sequence[Level], codes: Integers) -> Integers:
+    rows = Rows(levels[0].schema, codes)
+    for level in levels[:-1]:
+        rows.descend(level)
+    return rows.histograms(levels[-1])
+
+
+def _row_count(codes: Integers) -> int:
+    return int(codes.shape[1])
+
+
+def _partitioned(head: Table, origin: str, rows: int, partitions: list[Any]) -> Table:
+    return replace(head, origin=origin, rows=rows, columns=(), ids=None, partitions=(*partitions,))
+
+
+def _read_groups(path: Path, groups: range, constants: dict[str, str], request: Request) -> Table:
+    return collect(open_parquet(path, groups, constants), request)
+
+
+def _read_frame(request: Request, origin: str, frame: Any) -> Table:
+    from cctree.tables.frames import open_frame
+
+    return collect(open_frame(frame, request, origin), request)
+
+
+def _parts_below(folder: Path, path: Path) -> tuple[str, ...]:
+    return path.relative_to(folder.resolve()).parts
+
+
+def _hive_columns(folders: Sequence[str]) -> dict[str, str]:
+    """Spark, Dask and pandas store a partition column in folder names such as `site=north`."""
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
+    return {unquote(k): "" if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}
+
+
+def _runs(sizes: list[int]) -> Iterator[range]:
+    """Consecutive row groups, about a partition's worth at a time."""
+    start = rows = 0
+    for group, size in enumerate(sizes):
+        if rows and rows + size > PARTITION_ROWS:
+            yield range(start, group)
+            start, rows = group, 0
+        rows += size
+    yield range(start, len(sizes))
+
+
+def _task(function: Callable[..., Any], *inputs: Any) -> Any:
+    return _dask().delayed(function, pure=False, traverse=False)(*inputs)
+
+
+def _on_cluster() -> bool:
+    return hasattr(_dask().base.get_scheduler(), "__self__")  # the `get` method of a Client
+
+
+def _dask() -> Any:
+    try:
+        import dask
+    except ImportError:
+        raise InputError(
+            "A folder of Parquet files is counted by Dask. Install cctree with its dask extra."
+        ) from None
+    return dask

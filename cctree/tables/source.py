@@ -1,0 +1,142 @@
+"""What each format offers, what the caller asks for, and the table that results."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from cctree.schema import MAX_ATTRIBUTES, Attribute, Schema
+from cctree.spelling import listed, name_key, shown, tidy
+from cctree.tables.cells import ColumnBuilder, as_ids
+from cctree.tables.table import Column, Table
+from protocols.errors import InputError
+
+Batch = tuple[int, Sequence[pa.Array]]  # a number of rows, and their cells column by column
+
+
+@dataclass(frozen=True)
+class Source:
+    origin: str
+    header: Sequence[str]
+    batches: Callable[[list[int]], Iterator[Batch]]  # of the columns at these positions
+    numbered: bool = False  # there are no names, so `header` holds the columns' numbers
+    line_of: Callable[[int], int] | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    schema: Schema | None = None
+    id_column: str | None = None
+    ignore: tuple[str, ...] = ()
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        return {name_key(attribute.name): attribute for attribute in self.schema or ()}
+
+    @cached_property
+    def set_aside(self) -> set[str]:
+        """The keys of the columns that are not attributes."""
+        return {name_key(name) for name in (*self.ignore, self.id_column) if name is not None}
+
+    def is_named_in(self, header: Sequence[str]) -> bool:
+        return any(name_key(name) in self.attributes for name in header)
+
+    def wants(self, key: str) -> bool:
+        return key not in self.set_aside and (self.schema is None or key in self.attributes)
+
+
+def collect(source: Source, request: Request) -> Table:
+    """Read the columns that the request asks for."""
+    origin, header = source.origin, _header(source, request)
+    keys = [name_key(name) for name in header]
+    positions = [position for position, key in enumerate(keys) if request.wants(key)]
+    id_positions = _id_positions(origin, header, request.id_column)
+    _check_names(origin, [header[p] for p in positions + id_positions if header[p]])
+
+    builders = [ColumnBuilder(request.attributes.get(keys[position])) for position in positions]
+    rows, id_batches = 0, list[pa.Array]()
+    for count, cells in source.batches(positions + id_positions):
+        rows += count
+        id_batches += cells[len(positions) :]
+        for position, builder, column_cells in zip(positions, builders, cells, strict=False):
+            try:
+                builder.add(column_cells)
+            except (TypeError, ValueError, NotImplementedError):
+                raise not_categorical(origin, header[position]) from None
+
+    columns = {}
+    for position, builder in zip(positions, builders, strict=True):
+        column, attribute = builder.finish(), request.attributes.get(keys[position])
+        if attribute or header[position]:
+            columns[attribute.name if attribute else header[position]] = column
+        else:
+            _check_unnamed(origin, position, column)
+    ids = as_ids(id_batches) if id_positions else None
+    ignored = tuple(name for name in request.ignore if name_key(name) in keys)
+    return Table(
+        origin, rows, tuple(columns), tuple(columns.values()), ids, ignored, source.line_of
+    )
+
+
+def not_categorical(origin: str, name: str) -> InputError:
+    return InputError(
+        f"{origin}: column {shown(name)} holds cells that are neither text nor single values. "
+        "Convert it, or leave it out with --ignore."
+    )
+
+
+def _header(source: Source, request: Request) -> list[str]:
+    """Numbered columns take the schema's names in order, skipping those that are set aside."""
+    header = [tidy(name) for name in source.header]
+    if not source.numbered or request.schema is None or request.is_named_in(header):
+        return header
+    unnamed = [position for position, name in enumerate(header) if name not in request.set_aside]
+    if len(unnamed) != len(request.schema):
+        raise InputError(
+            f"{source.origin} has no header, so its {len(unnamed):,} columns must be the schema's "
+            f"{len(request.schema):,} attributes, in order. Leave out any other column by its "
+            f"number, as in --ignore {header[0]} for the first."
+        )
+    for position, name in zip(unnamed, request.schema.names, strict=True):
+        header[position] = name
+    return header
+
+
+def _id_positions(origin: str, header: list[str], id_column: str | None) -> list[int]:
+    if id_column is None:
+        return []
+    positions = [p for p, name in enumerate(header) if name_key(name) == name_key(id_column)]
+    if not positions:
+        raise InputError(
+            f"{origin} has no ID column {shown(id_column)}. Its columns are {listed(header, 12)}."
+        )
+    return positions if id_column else positions[:1]
+
+
+def _check_names(origin: str, names: list[str]) -> None:
+    if len(names) > MAX_ATTRIBUTES + 1:
+        raise InputError(
+            f"{origin} has {len(names):,} columns, and a tree takes at most {MAX_ATTRIBUTES:,}. "
+            "List the ones to use in a schema."
+        )
+    times = Counter(map(name_key, names))
+    for name in names:
+        if times[name_key(name)] > 1:
+            raise InputError(
+                f"{origin}: the column name {shown(name)} is repeated (letter case aside). "
+                "Give each column its own name, in a header row above the data."
+            )
+
+
+def _check_unnamed(origin: str, position: int, column: Column) -> None:
+    """Spreadsheets add empty columns, and pandas and R put row names first. Both can go."""
+    counts = column.counts()
+    empty = column.texts.take(np.flatnonzero(counts)[:2]).to_pylist() in ([], [""])
+    if not empty and (position > 0 or counts.max() > 1):
+        raise InputError(
+            f"{origin}: column {position + 1} has values but no name. Name it in the header, "
+            "and delete any title or row of group names above the header."
+        )

@@ -1,0 +1,56 @@
+"""A table as read: each column as its distinct texts, and one small number for each cell."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from protocols.arrays import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    texts: pa.StringArray  # distinct; some may occur in no row
+    indices: Integers  # by row, into `texts`
+    typed: bool = False  # the source held numbers or truth values, so the spelling is ours
+
+    def counts(self) -> Integers:
+        return np.bincount(self.indices, minlength=len(self.texts))
+
+    def cells(self) -> pa.StringArray:
+        return self.texts.take(self.indices)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    origin: str  # for messages
+    rows: int
+    names: tuple[str, ...]
+    columns: tuple[Column, ...] = ()
+    ids: pa.StringArray | None = None
+    ignored: tuple[str, ...] = ()  # the names to ignore that it did hold
+    line_of: Callable[[int], int] | None = None  # where a row starts in a text file
+    partitions: tuple[Any, ...] = ()  # Dask's delayed tables, in place of `columns` and `ids`
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.rows:,} rows and {len(self.names):,} columns from {self.origin}>"
+
+    @property
+    def in_memory(self) -> bool:
+        return not self.partitions
+
+    def pieces(self) -> Iterator["Table"]:
+        """The rows in order, as tables in memory, one at a time."""
+        if self.in_memory:
+            yield self
+        for partition in self.partitions:
+            yield partition.compute()
+
+    def place(self, row: int) -> str:
+        """Where a user finds the row with this index."""
+        return f"row {row + 1}" + (f" (line {self.line_of(row)})" if self.line_of else "")
