@@ -18,7 +18,9 @@ from protocols.network.frames import (
 )
 
 CHUNK = 1 << 18  # local: bytes handled at a time, few enough to stay in the processor's cache
+BEAT_INTERVAL = 2.0  # seconds, or a quarter of the patience if that is less
 CLOSED = "closed the connection"
+_LAST_WORDS = 0.5  # seconds that a failing party spends on telling the others
 _SHORT = 1 << 16  # local: up to here, joining header and payload is cheaper than a second send
 
 
@@ -86,6 +88,20 @@ class Link:
         else:
             self.end(CLOSED + " in the middle of a frame" * self._parser.mid_frame)
 
+    def keep_alive(self, now: float, patience: float) -> None:
+        """Give a sign of life if one is due, and end the link if the peer's is overdue.
+
+        Take `now` before the last read, so that a pause of ours is not seen as the peer's.
+        """
+        if self.fault:
+            return
+        if not self.listening:
+            self.last_heard = now
+        if now - self.last_heard > patience:
+            self.end(f"has been silent for {patience:g} seconds; check their machine and the link")
+        elif now - self.last_spoke > min(BEAT_INTERVAL, patience / 4) and not self.outbox:
+            self.put(Kind.BEAT)
+
     def end(self, fault: str) -> None:
         """The first fault stands. Frames that came before it can still be taken."""
         self.fault = self.fault or fault
@@ -116,10 +132,10 @@ class Link:
                 self._unread += HEADER.size + len(frame.payload)
 
 
-def pump(links: Iterable[Link], timeout: float, also: Iterable[tuple[int, int]] = ()) -> None:
+def pump(links: Iterable[Link], timeout: float, listeners: Iterable[socket.socket] = ()) -> None:
     """Move what bytes can be moved, waiting at most `timeout` seconds for the first.
 
-    `also` lists other descriptors, each with the poll events that end the wait.
+    A caller at one of the `listeners` ends the wait too.
     """
     poll, watched = select.poll(), {}
     for link in links:
@@ -127,14 +143,24 @@ def pump(links: Iterable[Link], timeout: float, also: Iterable[tuple[int, int]] 
         if wanted and not link.fault:
             watched[link.socket.fileno()] = link
             poll.register(link.socket, wanted)
-    for descriptor, wanted in also:
-        poll.register(descriptor, wanted)
+    for listener in listeners:
+        poll.register(listener, select.POLLIN)
     for descriptor, ready in poll.poll(max(timeout, 0) * 1000):
         if descriptor in watched:
             if ready & select.POLLOUT:
                 watched[descriptor].write()
             if ready & ~select.POLLOUT:
                 watched[descriptor].read()
+
+
+def give_up(links: Collection[Link]) -> None:
+    """Tell the peers that the run is over, but not why, and close."""
+    for link in links:
+        if link.outbox:
+            link.end("was left in the middle of a frame")
+        else:
+            link.put(Kind.STOP)
+    hang_up(links, _LAST_WORDS)
 
 
 def hang_up(links: Collection[Link], timeout: float) -> None:

@@ -9,11 +9,9 @@ from typing import Self
 from protocols.errors import Error, PeerError
 from protocols.network.cost import Cost
 from protocols.network.frames import MAX_PAYLOAD, Kind, Payload
-from protocols.network.link import CLOSED, Link, hang_up, pump
+from protocols.network.link import BEAT_INTERVAL, CLOSED, Link, give_up, hang_up, pump
 
 DEFAULT_PATIENCE = 60.0  # seconds of silence after which a peer counts as stalled
-_BEAT_INTERVAL = 2.0
-_LAST_WORDS = 0.5  # seconds that a failing party spends on telling the others
 _TALLY = struct.Struct("<Q")
 
 
@@ -37,7 +35,7 @@ class Network:
         self.peers = sorted(links)
         self._links = links
         self._patience = patience
-        self._beat_interval = min(_BEAT_INTERVAL, patience / 4)
+        self._tick = min(BEAT_INTERVAL, patience / 4) / 4
         self._round = 0
         self._next_check = 0.0
         self._lock = threading.Lock()
@@ -54,12 +52,10 @@ class Network:
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._closed.set()
         self._heart.join()
-        for link in self._links.values():
-            if failure and link.outbox:
-                link.end("was left in the middle of a frame")
-            elif failure:
-                link.put(Kind.STOP)
-        hang_up(self._links.values(), _LAST_WORDS if failure else self._patience)
+        if failure:
+            give_up(self._links.values())
+        else:
+            hang_up(self._links.values(), self._patience)
 
     def send(self, peer: int, payload: Payload) -> None:
         """Send any bytes-like object. On return, the operating system has taken its bytes."""
@@ -117,14 +113,14 @@ class Network:
                 link.fault not in (None, CLOSED) for link in self._links.values()
             ):
                 raise self._failure()
-            self._tend(self._beat_interval / 4)
+            self._tend(self._tick)
 
     def _failure(self) -> PeerError:
         faults = [(self.names[peer], self._links[peer].fault) for peer in self.peers]
         return PeerError(" ".join(f"{name} {fault}." for name, fault in faults if fault))
 
     def _beat_while_computing(self) -> None:
-        while not self._closed.wait(self._beat_interval / 4):
+        while not self._closed.wait(self._tick):
             if self._lock.acquire(blocking=False):  # otherwise `_wait` is tending the links
                 try:
                     self._tend(0)
@@ -133,20 +129,12 @@ class Network:
 
     def _tend(self, timeout: float) -> None:
         """Move bytes and, now and then, give a sign of life and look for the peers'."""
-        now = time.monotonic()  # before reading, so that a pause of ours is not a peer's silence
+        now = time.monotonic()
         pump(self._links.values(), timeout)
-        if now < self._next_check:
-            return
-        self._next_check = now + self._beat_interval / 4
-        for link in self._links.values():
-            if link.fault:
-                continue
-            if not link.listening:
-                link.last_heard = now
-            if now - link.last_heard > self._patience:
-                link.end(f"has been silent for {self._patience:g} seconds; check the connection")
-            elif now - link.last_spoke > self._beat_interval and not link.outbox:
-                link.put(Kind.BEAT)
+        if now >= self._next_check:
+            self._next_check = now + self._tick
+            for link in self._links.values():
+                link.keep_alive(now, self._patience)
 
 
 def neighbours(me: int, parties: int, star: bool) -> list[int]:
