@@ -29,6 +29,7 @@ class Machine:
             "protocol": "CHEETAH",
             "field": "FM64",
             "fxp_fraction_bits": FRACTION_BITS,
+            # Packing a matrix product saves bytes but costs time, and time is what we compare.
             "cheetah_2pc_config": {"ot_kind": ot_kind, "disable_matmul_pack": True},
             "experimental_enable_colocated_optimization": True,  # an input stays with its owner
             "enable_pphlo_profile": True,  # logs the traffic
