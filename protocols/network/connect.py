@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from ssl import SSLContext
 
-from protocols.errors import InputError, PeerError
+from protocols.errors import PeerError
 from protocols.network.contact import Address, Contact, check_distinct
 from protocols.network.doors import Dialler, listen_on
 from protocols.network.frames import Kind
@@ -45,11 +45,7 @@ def connect(
     `listen` replaces this party's own address, as behind a router. `notify` hears of progress.
     """
     check_distinct(contacts)
-    if identity.certificate != contacts[me].certificate:
-        raise InputError(
-            f"{identity.key_file} does not belong to the agreed certificate of "
-            f"{contacts[me].name}. Give that party's key, or agree on the new certificate."
-        )
+    contacts[me].check_own(identity)
     names = [contact.name for contact in contacts]
     hello = Hello({**settings, "names of the parties": names, "silence_limit": float(patience)})
     peers = neighbours(me, len(contacts), star)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
 from protocols.errors import InputError
-from protocols.network.identity import is_certificate
+from protocols.network.identity import Identity, is_certificate
 
 _LONGEST_NAME = 64
 
@@ -47,6 +47,13 @@ class Contact:
             )
         if not is_certificate(self.certificate):
             raise InputError(f"The certificate of {self.name} is damaged; ask for it again.")
+
+    def check_own(self, identity: Identity) -> None:
+        if identity.certificate != self.certificate:
+            raise InputError(
+                f"{identity.key_file} does not belong to the agreed certificate of {self.name}. "
+                "Give that party's key, or agree on the new certificate."
+            )
 
 
 def check_distinct(contacts: Sequence[Contact]) -> None:
