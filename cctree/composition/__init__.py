@@ -1,0 +1,1 @@
+"""The second paper's protocol: agents grow their own trees, and a master merges the structures."""
