@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 COMMANDS = [
     "fit",
     "show",
+    "compose",
+    "privacy",
 ]
 
 
