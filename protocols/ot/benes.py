@@ -1,0 +1,51 @@
+"""Setting the switches of a Benes network so that it carries out a given permutation.
+
+A network on 2^d wires has 2d - 1 layers. Layer i may swap each pair of wires whose numbers differ
+only in the bit `spans(d)[i]`. The looping algorithm finds the settings, here for all the
+sub-networks of one depth at once.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from protocols.arrays import Array, Bools, Integers
+
+
+def spans(depth: int) -> list[int]:
+    return [1 << abs(bit) for bit in range(1 - depth, depth)]
+
+
+def sides(wires: Array, span: int) -> tuple[Array, Array]:
+    """Views of every switch's first and second wire, along the last axis."""
+    pairs = wires.reshape(*wires.shape[:-1], -1, 2, span)
+    return pairs[..., 0, :], pairs[..., 1, :]
+
+
+def route(targets: Integers) -> list[Bools]:
+    """For each layer, which switches swap so that wire i ends up at `targets[i]`."""
+    wires = np.arange(len(targets), dtype=np.int32)
+    targets = targets.astype(np.int32)
+    inward, outward = [], []
+    span = len(targets) // 2
+    while span > 1:
+        sources = np.empty_like(targets)
+        sources[targets] = wires
+        # Wires that share a switch, at either end, must cross different halves. Two such steps
+        # lead to a wire that crosses the same half, so each loop of double steps takes one half.
+        loops = _loops(sources[targets[wires ^ span] ^ span])
+        second_half = loops > loops[wires ^ span]
+        inward.append(sides(second_half, span)[0].ravel())
+        outward.append(sides(second_half[sources], span)[0].ravel())
+        half = second_half * np.int32(span)
+        inner = np.empty_like(targets)
+        inner[wires & ~span | half] = targets & ~span | half
+        targets, span = inner, span // 2
+    return [*inward, targets[::2] & 1 == 1, *reversed(outward)]
+
+
+def _loops(successors: Integers) -> Integers:
+    """A number for each cycle of a permutation."""
+    count = len(successors)
+    graph = csr_array((np.ones(count), successors, np.arange(count + 1, dtype=np.int32)))
+    return connected_components(graph, connection="strong")[1]
