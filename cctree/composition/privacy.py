@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from cctree.composition.adversaries import Adversary
 
 MAX_SAMPLES = 10_000
-MAX_SENSITIVE_VALUES = 1_000
+MAX_SENSITIVE_VALUES = 256
 _POOL = 20_000  # rows of a larger table that take part, chosen at random
 _TARGETS = 1_000  # rows guessed in one draw
-_TRIAL_DRAWS, _DRAWS = 15, 40
-_STUDENT = 2.023  # the 97.5% point of Student's t with _DRAWS - 1 degrees of freedom
+_TRIAL_DRAWS, _DRAWS = 25, 100
+_STUDENT = 1.984  # the 97.5% point of Student's t with _DRAWS - 1 degrees of freedom
 
 
 class TooFewRows(InputError):
@@ -111,7 +111,7 @@ class Leak:
 def estimate_leaks(tree: Tree, codes: Integers, check: PrivacyCheck) -> list[Leak]:
     """One estimate for each sensitive column. The same inputs always give the same figures."""
     # scikit-learn takes a second to load, which an agent without a check should not pay.
-    from cctree.composition.adversaries import read_structure, with_structure, without_structure
+    from cctree.composition.adversaries import adversaries
 
     public, sensitive = check.attributes(tree.schema)
     if codes.shape[1] <= check.samples:
@@ -121,13 +121,10 @@ def estimate_leaks(tree: Tree, codes: Integers, check: PrivacyCheck) -> list[Lea
         )
     random = np.random.default_rng(0)
     pool = codes[:, random.choice(codes.shape[1], min(codes.shape[1], _POOL), replace=False)]
-    columns = {attribute: pool[attribute] for attribute in public}
-    blind = without_structure(columns.values())
     leaks = []
     for secret in sensitive:
-        reading = read_structure(tree, columns, pool.shape[1], secret)
-        # An adversary who has the term may also ignore it.
-        everyone = blind + with_structure(columns.values(), reading)
+        blind, informed = adversaries(tree, pool, public, secret)
+        everyone = blind + informed  # one who has the term may also ignore it
         random = np.random.default_rng(1)
         trial = _errors(everyone, pool[secret], check.samples, _TRIAL_DRAWS, random).mean(axis=1)
         best = [blind[trial[: len(blind)].argmin()], everyone[trial.argmin()]]

@@ -64,6 +64,8 @@ def compose_jointly(
 
 def _decide(name: str, own: Tree, codes: Integers, check: PrivacyCheck) -> tuple[bool, list[str]]:
     """Whether to withdraw, and why. An agent that cannot tell keeps its tree to itself."""
+    if len(own) == 1:  # it has no split to learn from, and may have no rows to check
+        return False, [f"{name} published a tree of one cluster, which helps no adversary."]
     try:
         leaks = estimate_leaks(own, codes, check)
     except TooFewRows as reason:

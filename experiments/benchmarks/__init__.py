@@ -1,0 +1,1 @@
+"""Timings of single features; each module runs with `python -m`."""
