@@ -1,5 +1,7 @@
 """The tree of one table in the clear: what every joint protocol has to reproduce."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cctree.counting import Counter, Rows, Tally
@@ -16,9 +18,11 @@ class CentralDecider:
     def __init__(self, thresholds: Thresholds, counter: Counter) -> None:
         self._thresholds = thresholds
         self._tally = Tally(counter)
+        self.sizes_by_level: list[Integers] = []
 
     def are_small(self, level: Level) -> Bools:
-        return self._tally.sizes(level) < self._thresholds.min_size
+        self.sizes_by_level.append(self._tally.sizes(level))
+        return self.sizes_by_level[-1] < self._thresholds.min_size
 
     def choose(self, level: Level) -> Integers:
         histograms = self._tally.histograms(level)
@@ -35,4 +39,6 @@ def central_tree(
     """Grow the tree of `rows`: codes as attributes by rows, or anything that counts them."""
     counter = Rows(schema, rows) if isinstance(rows, np.ndarray) else rows
     score_bits(schema, len(counter))
-    return grow(schema, thresholds, CentralDecider(thresholds, counter), progress)
+    decider = CentralDecider(thresholds, counter)
+    tree = grow(schema, thresholds, decider, progress)
+    return replace(tree, sizes=np.concatenate(decider.sizes_by_level).astype(np.int64))

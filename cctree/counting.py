@@ -1,6 +1,6 @@
 """Histograms of the rows that one party holds, level by level."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -32,14 +32,17 @@ class Placement:
         by_node[level.parents] = level.attributes
         return by_node[self.nodes]
 
-    def descend(self, level: Level, values: Integers) -> None:
-        """Move into `level`, given each row's value of its split attribute (0 if it has none)."""
+    def children(self, level: Level, values: Integers) -> Integers:
+        """Each row's node in `level`, or -1, from its value of its split attribute (0 if none)."""
         fanout = np.ones(len(level.unused_above), np.intp)
         fanout[level.parents] = level.schema.widths[level.attributes]
         first = np.cumsum(fanout) - fanout
         child = np.full(fanout.sum(), -1)
         child[first[level.parents] + level.values] = np.arange(len(level))
-        self.nodes = child[first[self.nodes] + values]
+        return child[first[self.nodes] + values]
+
+    def descend(self, level: Level, values: Integers) -> None:
+        self.nodes = self.children(level, values)
         if not (staying := self.nodes >= 0).all():
             self.rows, self.nodes = self.rows[staying], self.nodes[staying]
 
@@ -67,22 +70,24 @@ class Placement:
 class Rows:
     """A `Counter` over rows in memory; `codes` is attributes by rows."""
 
-    def __init__(self, schema: Schema, codes: Integers) -> None:
-        self._attributes = range(len(schema))
+    def __init__(
+        self, schema: Schema, codes: Integers, attributes: Sequence[int] | None = None
+    ) -> None:
+        self._attributes = range(len(schema)) if attributes is None else attributes
         self._codes = codes
-        self._placement = Placement(len(self))
+        self.placement = Placement(len(self))
 
     def __len__(self) -> int:
         return int(self._codes.shape[1])
 
     def descend(self, level: Level) -> None:
         if level.depth:
-            attributes = self._placement.split_attributes(level)
-            self._placement.descend(level, self._placement.values(self._codes, attributes))
+            attributes = self.placement.split_attributes(level)
+            self.placement.descend(level, self.placement.values(self._codes, attributes))
 
     def histograms(self, level: Level) -> Integers:
         self.descend(level)
-        return self._placement.histograms(level, self._codes, self._attributes)
+        return self.placement.histograms(level, self._codes, self._attributes)
 
 
 class Tally:

@@ -1,9 +1,12 @@
 """Everything about a joint run that is public, and that all parties agree on beforehand."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from cctree.criterion import Thresholds, score_bits
 from cctree.schema import Schema
+from cctree.spelling import listed
 from protocols.backends import Backend, backends_for
 from protocols.errors import InputError
 
@@ -41,6 +44,8 @@ class Method:
             raise InputError("Vertical rows are matched by an ID column; name it with --id.")
         if self.protocol == "compose" and (self.backend or self.reveal_sizes):
             raise InputError("Protocol compose takes no backend and cannot reveal sizes.")
+        if self.match != "same" and not self.vertical:
+            raise InputError("Only vertical rows are matched; add --partition vertical.")
         if self.digits is not None and not 0 <= self.digits <= MAX_DIGITS:
             raise InputError(f"digits must be from 0 to {MAX_DIGITS}, not {self.digits}.")
         if self.budget < 1:
@@ -49,6 +54,32 @@ class Method:
     @property
     def vertical(self) -> bool:
         return self.partition == "vertical"
+
+    @classmethod
+    def of(cls, thresholds: Thresholds, *, reveal: Iterable[str] = (), **choices: Any) -> Self:
+        """From a user's options, where None stands for a default. Labels go to both parties."""
+        reveal = [reveal] if isinstance(reveal, str) else list(reveal)
+        for what in reveal:
+            _require_one_of("reveal", what, REVEALS)
+        given = {name: value for name, value in choices.items() if value is not None}
+        method = cls(thresholds, reveal_sizes="sizes" in reveal, **given)
+        wanted = method.vertical and "labels" in reveal
+        return replace(method, label_receivers=(0, 1)) if wanted else method
+
+    def backend_for(self, parties: int) -> Backend | None:
+        if self.protocol == "compose":
+            return None
+        able = backends_for("circuits" if self.protocol == "oblivious" else "ratios", parties)
+        if not able:
+            raise InputError(f"Only protocol compose can run with {parties} parties.")
+        if self.backend is None:
+            return next(iter(able.values()))
+        if self.backend not in able:
+            raise InputError(
+                f"Backend {self.backend!r} cannot run protocol {self.protocol} "
+                f"with {parties} parties. Choose from: {', '.join(able)}."
+            )
+        return able[self.backend]
 
 
 @dataclass(frozen=True)
@@ -74,18 +105,18 @@ class Plan:
     @property
     def backend(self) -> Backend | None:
         """None for `compose`, which needs no secure computation."""
-        method, parties = self.method, len(self.names)
-        if method.protocol == "compose":
-            return None
-        able = backends_for("circuits" if method.protocol == "oblivious" else "ratios", parties)
-        if method.backend is None:
-            return next(iter(able.values()))
-        if method.backend not in able:
-            raise InputError(
-                f"Backend {method.backend!r} cannot run protocol {method.protocol} "
-                f"with {parties} parties. Choose from: {', '.join(able)}."
-            )
-        return able[method.backend]
+        return self.method.backend_for(len(self.names))
+
+    @property
+    def digits(self) -> int:
+        assert self.backend
+        return self.backend.digits if self.method.digits is None else self.method.digits
+
+    @property
+    def shuffles(self) -> bool:
+        """Whether vertical rows are shuffled once, which is cheap but reveals sizes."""
+        method, backend = self.method, self.backend
+        return method.vertical and method.reveal_sizes and bool(backend and backend.name == "ot")
 
     @property
     def holders(self) -> int:
@@ -96,6 +127,14 @@ class Plan:
         if party >= self.holders:
             return []
         return [j for j in range(len(self.schema)) if not self.owners or self.owners[j] == party]
+
+
+def owners_of(schema: Schema, held: Sequence[Iterable[int]]) -> tuple[int, ...]:
+    """From each party's attributes. One that both hold goes to the second."""
+    owners = {attribute: party for party, own in enumerate(held) for attribute in own}
+    if unheld := [name for index, name in enumerate(schema.names) if index not in owners]:
+        raise InputError(f"No party holds {listed(unheld)}. Correct the schema or the headers.")
+    return tuple(owners[attribute] for attribute in range(len(schema)))
 
 
 def _require_one_of(setting: str, value: str, choices: tuple[str, ...]) -> None:

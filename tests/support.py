@@ -2,6 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
 
 from cctree.samples import ignored_columns, sample_path
 from protocols.errors import PeerError
@@ -52,3 +56,18 @@ def sample(name):
     table = read_table(sample_path(name), ignore=ignored_columns(name))
     schema = settle_schema([draft_schema(table)])
     return schema, encode(table, schema)
+
+
+def tables_of(schema, codes, partition, cuts=None):
+    """DataFrames, one a party. Vertical ones get an `id` column and different orders of rows."""
+    frame = pd.DataFrame(
+        {
+            a.name: pd.Categorical.from_codes(row, a.values)
+            for a, row in zip(schema, codes, strict=True)
+        }
+    )
+    if partition == "horizontal":
+        edges = [0, *(cuts or [len(frame) // 3]), len(frame)]
+        return [frame.iloc[start:stop] for start, stop in pairwise(edges)]
+    cut, ids = (cuts or [len(schema) // 2])[0], np.arange(len(frame)).astype(str)
+    return [frame.iloc[:, :cut].assign(id=ids), frame.iloc[:, cut:].assign(id=ids)[::-1]]

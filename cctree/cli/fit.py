@@ -1,2 +1,78 @@
-def register(commands):
-    pass
+"""`cctree fit`: cluster files that one user holds."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cctree.cli.method import add_method_arguments, method_from
+from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
+from cctree.output import new_results
+
+if TYPE_CHECKING:
+    from cctree.cli import Commands
+
+
+def register(commands: "Commands") -> None:
+    parser = commands.add_parser(
+        "fit",
+        help="cluster one file, or several by the real protocol on this machine",
+        description="Cluster one file directly. With several, start a process for each, which "
+        "loads only its own rows, and run the real protocol between them.",
+    )
+    parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="one table a party")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
+    parser.add_argument(
+        "--schema", type=Path, metavar="FILE", help="from `cctree schema` (default: drafted)"
+    )
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column to leave out; repeatable",
+    )
+    parser.add_argument(
+        "--max-rows",
+        type=int,
+        metavar="N",
+        help="the public bound on the joint rows (default: the next power of two)",
+    )
+    parser.add_argument(
+        "--helpers",
+        type=int,
+        default=0,
+        metavar="N",
+        help="parties without data that help backend mpyc (default: 0)",
+    )
+    add_method_arguments(parser)
+    add_privacy_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cctree.fitting import fit
+    from cctree.results import write_results
+    from cctree.tables import load_schema
+    from cctree.views.summary import summarise
+
+    method = method_from(args)
+    with new_results(args.out, overwrite=args.overwrite) as folder:
+        outcome = fit(
+            args.data,
+            method,
+            schema=args.schema and load_schema(args.schema),
+            ignore=args.ignore,
+            max_rows=args.max_rows,
+            check=privacy_check_from(args),
+            helpers=args.helpers,
+            progress=show_level if sys.stderr.isatty() else None,
+        )
+        write_results(outcome, folder, method.id_column)
+    print(summarise(outcome))
+    print(f"The results are in {args.out}; open report.html first.")
+
+
+def show_level(depth: int, nodes: int) -> None:
+    print(f"Level {depth}: {nodes:,} node{'s' * (nodes != 1)}.", file=sys.stderr, flush=True)

@@ -1,5 +1,6 @@
 """The backends. To add one, write its module and register it here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
@@ -19,6 +20,8 @@ class Backend:
     max_parties: int | None = None
     private: bool = True
     digits: int = 7  # the decimals to which entropies are compared by default
+    # For the budget: roughly how many times backend ot's bytes its circuits send, by parties.
+    traffic: Callable[[int], float] = lambda parties: 1
 
     def open_ratios(self, network: "Network") -> "Ratios":
         return _load(self.ratios)(network)
@@ -62,6 +65,6 @@ def _load(path: str | None) -> type:
 
 
 register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2))
-register(Backend("mpyc", ratios=".mpyc:MpycRatios", circuits=".mpyc:MpycCircuits"))
+register(Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16))
 register(Backend("paillier", ratios=".paillier:PaillierRatios", max_parties=2, digits=2))
 register(Backend("plain", ".plain:PlainRatios", ".plain:PlainCircuits", private=False))

@@ -1,0 +1,93 @@
+"""The flags that say how to cluster, shared by `fit` and `study`."""
+
+import argparse
+import math
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cctree.plan import Method
+
+
+def add_method_arguments(parser: argparse.ArgumentParser) -> None:
+    tree = parser.add_argument_group("the tree")
+    tree.add_argument(
+        "--min-size",
+        type=int,
+        default=20,
+        metavar="N",
+        help="a node with fewer rows is a leaf (default: 20)",
+    )
+    tree.add_argument(
+        "--purity",
+        type=float,
+        default=0.3,
+        metavar="E",
+        help="a node whose mean entropy is at most this many bits is a leaf (default: 0.3)",
+    )
+    joint = parser.add_argument_group("the joint run")
+    joint.add_argument(
+        "--partition",
+        choices=("horizontal", "vertical"),
+        default="horizontal",
+        help="the parties hold different rows (the default), or different columns of the same rows",
+    )
+    joint.add_argument("--id", metavar="COLUMN", help="the column that identifies a row")
+    joint.add_argument(
+        "--match",
+        choices=("same", "intersection"),
+        default="same",
+        help="vertical: both hold the same IDs (the default), or learn and use those in common",
+    )
+    joint.add_argument(
+        "--protocol",
+        choices=("oblivious", "paper", "compose"),
+        default="oblivious",
+        help="oblivious (the default) reveals only the tree; paper reveals the partner's counts "
+        "or values; compose reveals each party's own tree",
+    )
+    joint.add_argument(
+        "--backend", metavar="NAME", help="ot, mpyc, paillier or plain (default: by protocol)"
+    )
+    joint.add_argument(
+        "--reveal",
+        choices=("sizes", "labels"),
+        action="append",
+        default=[],
+        help="also reveal the clusters' sizes, or each vertical row's cluster; repeatable",
+    )
+    joint.add_argument(
+        "--digits",
+        type=int,
+        metavar="L",
+        help="vertical paper: decimals of an entropy that are compared (default: 7; paillier: 2)",
+    )
+    joint.add_argument(
+        "--budget",
+        type=_megabytes,
+        metavar="MB",
+        help="oblivious: stop rather than send more than this (default: 4000)",
+    )
+
+
+def method_from(args: argparse.Namespace) -> "Method":
+    from cctree.criterion import Thresholds
+    from cctree.plan import Method
+
+    return Method.of(
+        Thresholds(args.min_size, args.purity),
+        partition=args.partition,
+        protocol=args.protocol,
+        backend=args.backend,
+        id_column=args.id,
+        match=args.match,
+        reveal=args.reveal,
+        digits=args.digits,
+        budget=args.budget,
+    )
+
+
+def _megabytes(text: str) -> int:
+    try:
+        return math.ceil(float(text) * 1e6)
+    except (ValueError, OverflowError):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of megabytes") from None

@@ -1,0 +1,138 @@
+"""One party's side of a joint run, whichever protocol the plan names."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cctree.composition.privacy import PrivacyCheck
+from cctree.composition.workflow import compose_jointly
+from cctree.counting import Counter, Rows
+from cctree.growth import Progress
+from cctree.matching import matched_rows
+from cctree.oblivious import protocol as oblivious
+from cctree.outcome import Labels, Outcome
+from cctree.paper import horizontal, vertical
+from cctree.plan import Plan
+from cctree.schema import Schema
+from cctree.tables import Table, check_ids, encode, open_counter
+from cctree.tree import NO_CLUSTER, Tree
+from protocols.arrays import Integers
+from protocols.clear import add_up
+from protocols.errors import InputError
+from protocols.network.mesh import Network
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Holding:
+    """One party's rows: as codes, attributes by rows, or behind a counter if they are too many."""
+
+    rows: Integers | Counter
+    ids: "pa.Array | None" = None
+
+    @classmethod
+    def of(cls, table: Table, schema: Schema) -> "Holding":
+        return cls((encode if table.in_memory else open_counter)(table, schema), table.ids)
+
+    @property
+    def codes(self) -> Integers | None:
+        return self.rows if isinstance(self.rows, np.ndarray) else None
+
+    def counter(self, schema: Schema) -> Counter:
+        return Rows(schema, self.rows) if isinstance(self.rows, np.ndarray) else self.rows
+
+
+def hold(table: Table, plan: Plan, me: int) -> Holding:
+    """Check and encode a table. Whatever can be refused offline is refused here."""
+    if plan.method.vertical:
+        check_ids(table)
+    if len(table) > plan.max_rows and plan.method.match == "same":
+        raise InputError(
+            f"{table.origin} has {len(table):,} rows, more than max_rows = {plan.max_rows:,}. "
+            "Raise max_rows."
+        )
+    if plan.method.vertical:
+        return Holding(encode(table, plan.schema, plan.attributes_of(me)), table.ids)
+    return Holding.of(table, plan.schema)
+
+
+def take_part(
+    network: Network,
+    plan: Plan,
+    holding: Holding | None,
+    *,
+    check: PrivacyCheck | None = None,
+    progress: Progress | None = None,
+) -> Outcome:
+    """`holding` is None for a helper, which computes but has no data."""
+    own = holding or Holding(np.zeros((len(plan.schema), 0), np.uint16))
+    notes: tuple[str, ...] = ()
+    if plan.method.vertical:
+        tree, clusters = _vertical(network, plan, own, progress)
+        cost, notes = network.finish(), _rounding_note(plan)
+    else:
+        tree, notes = _horizontal(network, plan, own, check, progress)
+        cost = network.finish()
+        clusters = None if own.codes is None else tree.assign(own.codes)
+    labels = {}
+    if holding and clusters is not None:
+        labels[plan.names[network.me]] = Labels(clusters, holding.ids)
+    return Outcome(tree, cost, labels, plan, notes)
+
+
+def _horizontal(
+    network: Network,
+    plan: Plan,
+    own: Holding,
+    check: PrivacyCheck | None,
+    progress: Progress | None,
+) -> tuple[Tree, tuple[str, ...]]:
+    counter = own.counter(plan.schema)
+    if plan.backend is None:
+        composed = compose_jointly(network, plan, counter, own.codes, check)
+        return composed.tree, composed.notes
+    if plan.method.protocol == "oblivious":
+        return oblivious.grow_horizontal(network, plan, counter, progress), ()
+    ratios = plan.backend.open_ratios(network)
+    return horizontal.grow_horizontal(ratios, plan, network.me, counter, progress), ()
+
+
+def _vertical(
+    network: Network, plan: Plan, own: Holding, progress: Progress | None
+) -> tuple[Tree, Integers | None]:
+    assert plan.backend
+    assert own.codes is not None
+    order = np.zeros(0, np.intp)
+    if network.me < plan.holders:
+        order = matched_rows(network, plan.method.match, own.ids)
+    codes = own.codes.take(order, axis=1)
+    if network.size > plan.holders:
+        (rows,) = add_up(network, np.array([len(order) * (network.me == 0)]))
+        if network.me >= plan.holders:
+            codes = np.zeros((len(codes), min(max(rows, 0), plan.max_rows)), codes.dtype)
+    if len(order) > plan.max_rows:
+        raise InputError(f"More than max_rows = {plan.max_rows:,} IDs are in common. Raise it.")
+    if plan.method.match == "intersection" and network.me < plan.holders and not len(order):
+        raise InputError("The parties have no ID in common. IDs are text, so 007 is not 7.")
+    if plan.method.protocol == "oblivious":
+        tree, matched = oblivious.grow_vertical(network, plan, codes, progress)
+    else:
+        ratios = plan.backend.open_ratios(network)
+        tree, matched = vertical.grow_vertical(network, ratios, plan, codes, progress)
+    if matched is None:
+        return tree, None
+    clusters = np.full(own.codes.shape[1], NO_CLUSTER)
+    clusters[order] = matched
+    return tree, clusters
+
+
+def _rounding_note(plan: Plan) -> tuple[str, ...]:
+    if plan.method.protocol != "paper" or plan.digits >= 7:
+        return ()
+    return (
+        f"Entropies were rounded to {plan.digits} decimal digits, so this tree may differ from "
+        "the central one. With --digits 7 only entropies within 1e-6 bits count as tied.",
+    )

@@ -1,0 +1,66 @@
+"""The oblivious protocol as a decider. The partitions differ only in where counts come from."""
+
+from typing import Protocol
+
+import numpy as np
+
+from cctree.counting import Counter
+from cctree.growth import Level
+from cctree.oblivious.circuit import DecisionCircuit
+from cctree.plan import Plan
+from protocols.arrays import Bools, Integers
+from protocols.backends.interface import Circuits, Numbers
+from protocols.errors import InputError
+
+
+class SharedCounts(Protocol):
+    rows: Numbers  # one number: the size of the root
+
+    def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
+        """Nodes by columns, given the nodes' sizes and the last level's histograms.
+
+        The columns of attributes on a node's path may hold anything.
+        """
+
+
+class ObliviousDecider:
+    def __init__(self, circuits: Circuits, plan: Plan, counts: SharedCounts) -> None:
+        self._circuits, self._counts = circuits, counts
+        self._circuit = DecisionCircuit(circuits, plan)
+        self._above = counts.rows.reshape(1, 1)
+        self._sizes_by_level: list[Numbers] = []
+
+    def are_small(self, level: Level) -> Bools:
+        self._sizes_by_level.append(self._sizes(level))
+        return self._circuit.are_small(self._sizes_by_level[-1])
+
+    def choose(self, level: Level) -> Integers:
+        sizes = self._sizes(level)
+        self._above = self._counts.histograms(level, sizes, self._above)
+        return self._circuit.choose(level, sizes, self._above)
+
+    def reveal_sizes(self) -> Integers:
+        sizes = np.concatenate(self._sizes_by_level)
+        return self._circuits.reveal(sizes, self._circuit.widths.count)
+
+    def _sizes(self, level: Level) -> Numbers:
+        """A node's size is an entry of its parent's histogram."""
+        return self._above.reshape(-1)[level.parents * self._above.shape[1] + level.columns]
+
+
+class HorizontalCounts:
+    """The parties' own histograms add up to the joint one."""
+
+    def __init__(self, circuits: Circuits, plan: Plan, counter: Counter) -> None:
+        self._circuits, self._counter = circuits, counter
+        self.rows = circuits.total(np.array([len(counter)]))
+        # Each has checked its own rows. Too many in all would wrap the circuit's numbers.
+        room = circuits.constant(np.array([plan.max_rows])) - self.rows
+        width = (plan.max_rows * len(plan.names)).bit_length() + 1
+        if circuits.reveal(circuits.is_negative(room, width), 1)[0]:
+            raise InputError(
+                f"Together the parties hold more than max_rows = {plan.max_rows:,} rows. Raise it."
+            )
+
+    def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
+        return self._circuits.total(self._counter.histograms(level))

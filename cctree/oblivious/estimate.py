@@ -1,0 +1,116 @@
+"""What the oblivious protocol sends on backend `ot`, worked out from public sizes alone.
+
+A test holds these formulas to the meter. They serve forecasts; a reported cost is always counted.
+"""
+
+import math
+
+import numpy as np
+
+from cctree.criterion import SMALL, WINDOW_BITS
+from cctree.growth import Level
+from cctree.oblivious.circuit import COUNTS_AT_ONCE, Widths
+from cctree.oblivious.highest import group_sizes
+from cctree.oblivious.shuffled import CELLS_AT_ONCE, share_width
+from cctree.oblivious.vertical import Workload
+from cctree.plan import Plan
+from cctree.tree import Tree
+from protocols.backends.ot import ONE_HOT_BITS
+from protocols.network.cost import Cost
+from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
+from protocols.ot.shuffle import wires_for
+
+_SET_UP_BYTES, _SET_UP_ROUNDS = 2_640_000, 12
+_TRANSFER = 2.4  # bits: Ferret's part, and the one that sets the choice
+
+
+class Forecast:
+    """Adds up a run, level by level."""
+
+    def __init__(self, plan: Plan, rows: int) -> None:
+        self._plan, self._rows, self._widths = plan, rows, Widths.of(plan)
+        self._workload = Workload(plan) if plan.method.vertical and not plan.shuffles else None
+        self.bytes, self.rounds = float(_SET_UP_BYTES), _SET_UP_ROUNDS
+        if plan.shuffles:
+            self._shuffle()
+
+    def size_tests(self, level: Level) -> None:
+        if self._plan.shuffles:
+            self._add(2 * self._rows * _log2(int(level.schema.widths.max())), 1)
+        else:
+            self._compare(len(level), self._widths.count + 1)
+
+    def purity_tests(self, level: Level) -> None:
+        if self._workload:
+            self._overlaps(self._workload, level)
+        if level.unused.any():
+            self._xlogx(len(level) + int((level.unused @ level.schema.widths).sum()))
+            self._compare(len(level), self._widths.score)
+
+    def splits(self, nodes: int, attributes: int) -> None:
+        if not nodes or attributes < 2:
+            return
+        left, width = attributes, self._widths.entropy
+        for size in group_sizes(attributes):
+            left = math.ceil(left / size)
+            self._compare(nodes * left * math.comb(size, 2), width)
+            self._add(nodes * left * size * _product(width), _log2(size - 1))
+        self._compare(nodes * (attributes - 1), width)
+        self.rounds += _log2(attributes - 1)
+
+    def _shuffle(self) -> None:
+        plan, wires = self._plan, wires_for(self._rows)
+        columns, layers = plan.schema.widths - 1, 2 * _log2(wires) - 1
+        carried = int(columns.sum() + columns @ plan.owners)
+        self._add(layers * wires / 2 * (carried + 2 * _TRANSFER), 2 * layers)
+        cells = self._rows * int(columns.sum())
+        self._add(cells * (share_width(plan) - 1 + _TRANSFER), math.ceil(cells / CELLS_AT_ONCE))
+
+    def _overlaps(self, workload: Workload, level: Level) -> None:
+        workload.descend(level)
+        sides = [workload.together[:, workload.column_owners == party] for party in (0, 1)]
+        transfers = self._rows * sum(int(side.any(axis=1).sum()) for side in sides)
+        payload = self._rows * int(workload.together.sum())
+        widening = payload / BLOCK_ITEMS * (max(self._widths.count - 7, 1) + _TRANSFER)
+        bits = transfers * _TRANSFER + 8 * payload + widening
+        self._add(bits, 2 * math.ceil(payload / MESSAGE_BYTES))
+
+    def _xlogx(self, counts: int) -> None:
+        bits, width = self._widths.count, self._widths.score
+        digits, cut = math.ceil((bits - 1) / 4), max(bits - WINDOW_BITS, 0)
+        hot = min(bits, ONE_HOT_BITS)
+        each = digits * (128 + 4 * _TRANSFER + _product(4))
+        each += cut * (_product(WINDOW_BITS) + _product(width))
+        each += 2 * (2**hot + hot * _TRANSFER) + (2 ** (bits - cut - hot) + bits) * _product(width)
+        rounds = digits + 3 + bits - cut + (2 + _log2(cut)) * bool(cut)
+        self._add(counts * each, rounds * math.ceil(counts / COUNTS_AT_ONCE))
+
+    def _compare(self, count: int, width: int) -> None:
+        digits = math.ceil((width - 1) / 4)
+        self._add(count * digits * (32 + 4 * _TRANSFER + _product(2)), 2 + _log2(digits))
+
+    def _add(self, bits: float, rounds: int) -> None:
+        self.bytes += bits / 8
+        self.rounds += rounds
+
+
+def estimate_cost(plan: Plan, tree: Tree, rows: int) -> Cost:
+    """The bytes and rounds of a run that ends in this tree. Seconds are not estimated."""
+    forecast, level = Forecast(plan, rows), Level.root(plan.schema)
+    for nodes in tree.levels:
+        forecast.size_tests(level)
+        large = tree.verdicts[nodes] != SMALL
+        if large.any():
+            level, verdicts = level.only(large), tree.verdicts[nodes][large]
+            forecast.purity_tests(level)
+            forecast.splits(int(np.count_nonzero(verdicts >= 0)), int(level.unused[0].sum()))
+            level = level.below(verdicts)
+    return Cost(0.0, round(forecast.bytes), forecast.rounds)
+
+
+def _product(payload_bits: int) -> float:
+    return 2 * (payload_bits + _TRANSFER)
+
+
+def _log2(count: int) -> int:
+    return max(count - 1, 0).bit_length()

@@ -1,0 +1,96 @@
+"""Vertical data at linear cost, for studies that reveal sizes.
+
+Holds:  each party, its columns.
+Learns: both, the tree and its sizes; and which node each *shuffled* row is in. As neither knows
+        the order, that is a uniform arrangement of those sizes and says nothing more.
+Costs:  one shuffle, and one transfer for each row and value. A histogram is then a local sum.
+From:   opening after a shuffle, as in Hamada, Kikuchi, Ikarashi, Chida and Takahashi (ICISC 2012).
+"""
+
+import numpy as np
+
+from cctree.counting import Placement
+from cctree.growth import Level
+from cctree.oblivious.circuit import DecisionCircuit
+from cctree.oblivious.vertical import later_columns, one_hot, with_first_values
+from cctree.plan import Plan
+from protocols.arrays import Array, Bools, Integers
+from protocols.backends.ot import OtCircuits
+from protocols.ot.products import from_xor_shares
+from protocols.ot.shuffle import shuffle
+from protocols.packing import unsigned
+
+CELLS_AT_ONCE = 1 << 18  # agreed
+
+
+def share_width(plan: Plan) -> int:
+    """Bits that hold a count or a value's index."""
+    return max(plan.max_rows, int(plan.schema.widths.max()), 2).bit_length()
+
+
+class ShuffledDecider:
+    def __init__(self, circuits: OtCircuits, plan: Plan, codes: Integers) -> None:
+        self._circuits, self._circuit = circuits, DecisionCircuit(circuits, plan)
+        self._min_size = plan.method.thresholds.min_size
+        schema, rows = plan.schema, codes.shape[1]
+        owners = np.array(plan.owners)[schema.column_attributes[later_columns(schema)]]
+        bits = shuffle(circuits.transfers, one_hot(schema, codes), owners)
+        # Shares of each row's one-hot values, and of its codes, which are sums of those.
+        self._cells = np.empty((rows, len(bits)), unsigned(share_width(plan)))
+        self._codes = np.zeros((len(schema), rows), np.uint16)
+        step = max(1, CELLS_AT_ONCE // max(1, len(bits)))
+        for start in range(0, rows if len(bits) else 0, step):
+            part = bits[:, start : start + step]
+            cells = from_xor_shares(circuits.transfers, part.ravel(), share_width(plan))
+            self._keep(plan, slice(start, start + step), cells.reshape(part.shape))
+        self._placement = Placement(rows)
+        self._values: Integers = np.zeros(rows, np.int64)
+        self._sizes_by_level: list[Integers] = []
+
+    def are_small(self, level: Level) -> Bools:
+        placement = self._placement
+        sizes = np.array([len(placement.rows)])
+        if level.depth:
+            self._values = self._open_values(level, placement.split_attributes(level))
+            sizes = np.bincount(placement.children(level, self._values) + 1, None, len(level) + 1)[
+                1:
+            ]
+        self._sizes_by_level.append(sizes)
+        return sizes < self._min_size
+
+    def choose(self, level: Level) -> Integers:
+        placement, circuits = self._placement, self._circuits
+        if level.depth:
+            placement.descend(level, self._values * (placement.split_attributes(level) >= 0))
+        sizes = np.bincount(placement.nodes)
+        by_node = np.split(placement.rows[np.argsort(placement.nodes)], np.cumsum(sizes)[:-1])
+        later = np.array([self._sum(rows) for rows in by_node], np.uint64)
+        shared_sizes = circuits.constant(sizes)
+        histograms = with_first_values(circuits, level.schema, shared_sizes, later)
+        return self._circuit.choose(level, shared_sizes, histograms)
+
+    def reveal_sizes(self) -> Integers:
+        return np.concatenate(self._sizes_by_level)
+
+    def _keep(self, plan: Plan, rows: slice, cells: Array) -> None:
+        self._cells[rows] = cells.T
+        by_attribute = np.split(cells.astype(np.uint16), np.cumsum(plan.schema.widths - 1)[:-1])
+        for codes, hot in zip(self._codes, by_attribute, strict=True):
+            codes[rows] = np.einsum("v,vr->r", np.arange(1, len(hot) + 1, dtype=np.uint16), hot)
+
+    def _open_values(self, level: Level, attributes: Integers) -> Integers:
+        """Each row's value of the attribute on which its node was split."""
+        widths, moving = level.schema.widths, attributes >= 0
+        shares = self._placement.values(self._codes, attributes)[moving]
+        values = np.zeros(len(attributes), np.int64)
+        values[moving] = self._circuits.reveal(
+            shares, int(widths[level.attributes].max() - 1).bit_length()
+        )
+        if (values >= widths[attributes]).any():
+            transfers = self._circuits.transfers
+            raise transfers.network.malformed(transfers.peer)
+        return values
+
+    def _sum(self, rows: Integers) -> Array:
+        parts = np.array_split(rows, 1 + len(rows) * self._cells.shape[1] // CELLS_AT_ONCE)
+        return sum(self._cells.take(part, axis=0).sum(0, self._cells.dtype) for part in parts)

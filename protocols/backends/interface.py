@@ -1,0 +1,66 @@
+"""What a backend provides: `Ratios` for the first paper's protocol, `Circuits` for the default.
+
+Every party calls the same methods in the same order, with arrays of the same shapes.
+"""
+
+from typing import Any, Protocol, TypeAlias
+
+from protocols.arrays import Array, Bools, Integers
+
+MAX_NUMERATOR, MAX_DENOMINATOR = 2**56, 2**31
+
+# Shared arrays. They can be indexed, reshaped, joined, added, subtracted and summed like NumPy's,
+# and multiplied by Python integers or uint64 arrays.
+Numbers: TypeAlias = Any
+Bits: TypeAlias = Any  # + and - are meaningful wherever the true result is again 0 or 1
+
+
+class Ratios(Protocol):
+    """Party 0 is Alice and party 1 is Bob. Any others pass zeros, and learn the results too."""
+
+    def weighted_averages(self, numerators: Integers, denominators: Integers) -> Array:
+        """WAP: the `Fraction` (a1 + b1) / (a2 + b2) for each entry; a row has one denominator."""
+
+    def at_least(self, numbers: Integers, bound: int) -> Bools:
+        """SNC: where Alice's number is at least Bob's. Both lie from 0 to `bound`."""
+
+
+class Circuits(Protocol):
+    """Computing on shared integers. Only `reveal` tells anybody anything.
+
+    The last axis is the batch. Given a `width`, a backend may work modulo 2^width.
+    """
+
+    def total(self, values: Integers) -> Numbers:
+        """The sum of every party's private values. Sums that are 0 or 1 serve as `Bits` too."""
+
+    def constant(self, values: Integers) -> Numbers: ...
+
+    def complement(self, bits: Bits) -> Bits: ...
+
+    def both(self, bits: Bits, others: Bits) -> Bits:
+        """n bits AND each row of (rows, n) others."""
+
+    def select(self, bits: Bits, numbers: Numbers, width: int) -> Numbers:
+        """n bits times each row of (rows, n) numbers."""
+
+    def to_bits(self, numbers: Numbers, width: int) -> Bits:
+        """The (width, n) bits, lowest first, of n numbers from 0 to below 2^width."""
+
+    def is_negative(self, numbers: Numbers, width: int) -> Bits:
+        """For n numbers that fit in `width` bits with their sign."""
+
+    def look_up(self, index: Bits, table: Integers, width: int) -> Numbers:
+        """From a public table of integers below 2^32, with an entry for each value of the index."""
+
+    def overlaps(
+        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
+    ) -> Numbers:
+        """Entry (i, j): how many items are in party 0's set i, party 1's set i and column j.
+
+        `sets` and `columns` have a bit for each item. A party fills in the columns that `owners`
+        gives it. The result is 0 outside the public `wanted`.
+        """
+
+    def reveal(self, shared: Numbers | Bits, width: int, to: int | None = None) -> Array:
+        """Open values from 0 to below 2^width, to all or to one party. The others get zeros."""

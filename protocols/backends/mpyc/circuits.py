@@ -1,0 +1,93 @@
+"""Circuits on MPyC's secure arrays. Numbers and bits alike are elements of one prime field."""
+
+import numpy as np
+
+from protocols import gates
+from protocols.arrays import Array, Bools, Integers
+from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
+from protocols.network.mesh import Network
+from protocols.ot.overlaps import count_overlaps
+
+_CELLS_AT_ONCE = 1 << 19  # agreed: bounds memory and the size of a message
+
+
+class MpycCircuits:
+    def __init__(self, network: Network) -> None:
+        self._mpc = start(network)
+        # Room for 64 bits, and for a mask of which any one honest party's part has 40 more.
+        self._prime = 2**107 - 1 if network.size == 2 else 2**127 - 1
+        self._secure = self._mpc.SecFld(self._prime)
+
+    def total(self, values: Integers) -> Secure:
+        return sum(self._mpc.input(self.constant(values)))
+
+    def constant(self, values: Array) -> Secure:
+        return self._secure.array(values.astype(np.int64).astype(object))
+
+    def complement(self, bits: Secure) -> Secure:
+        return 1 - bits
+
+    def both(self, bits: Secure, others: Secure) -> Secure:
+        return bits * others
+
+    def select(self, bits: Secure, numbers: Secure, width: int) -> Secure:
+        return bits * numbers
+
+    def to_bits(self, numbers: Secure, width: int) -> Secure:
+        generate, propagate = self._as_sum(numbers, width)
+        carries = gates.carries(self, generate, propagate)
+        carried_in = np.concatenate((carries[:1] * 0, carries[:-1]))
+        return propagate + carried_in + 2 * (generate - carries)
+
+    def is_negative(self, numbers: Secure, width: int) -> Secure:
+        generate, propagate = self._as_sum(numbers, width)
+        top, carry = propagate[-1], gates.last_carry(self, generate[:-1], propagate[:-1])
+        return top + carry - 2 * (top * carry)
+
+    def look_up(self, index: Secure, table: Integers, width: int) -> Secure:
+        half = (len(index) + 1) // 2
+        options = table.astype(object).reshape(-1, 1 << half) @ gates.one_hot(self, index[:half])
+        return gates.multiplex(self, index[half:], options, width)
+
+    def overlaps(
+        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
+    ) -> Secure:
+        mpc = self._mpc
+        if isinstance(mpc, TwoPartyRuntime):  # its field products would cost 1,500 times as much
+            shares = count_overlaps(mpc.transfers, sets, columns, owners, wanted, width + 1)
+            return self._from_ring(shares % 2 ** (width + 1), width + 1)
+        counts = self.constant(np.zeros(wanted.shape))
+        step = max(1, _CELLS_AT_ONCE // max(wanted.shape))
+        for start_ in range(0, sets.shape[1], step):
+            items = slice(start_, start_ + step)
+            first, second = mpc.input(self.constant(sets[:, items]), senders=[0, 1])
+            held = [
+                mpc.input(self.constant(columns[owners == party, items]), senders=party)
+                for party in np.unique(owners).tolist()
+            ]
+            in_order = np.argsort(np.argsort(owners, kind="stable"))
+            counts += (first * second) @ np.concatenate(held)[in_order].T
+        return counts * wanted.astype(np.uint64)
+
+    def reveal(self, shared: Secure, width: int, to: int | None = None) -> Array:
+        return (self._mpc.open(shared, to) % 2**width).astype(np.int64)
+
+    def _as_sum(self, numbers: Secure, width: int) -> tuple[Secure, Secure]:
+        """Write each number, modulo 2^width, as a public one plus a shared random one, and say
+        which positions of that sum make a carry and which pass one on.
+
+        What is opened is masked, and so within 2^-40 of independent of the numbers. From Catrina
+        and de Hoogh, "Improved primitives for secure multiparty integer computation" (SCN 2010).
+        """
+        mpc, count = self._mpc, len(numbers)
+        low = mpc.np_random_bits(self._secure, width * count).reshape(width, count)
+        high = mpc.random_numbers(self._secure, count, self._prime >> width + 1)
+        masked = mpc.open(numbers - gates.place_values(low) + (high + 2) * 2**width)
+        public = masked >> np.arange(width).astype(object)[:, None] & 1
+        generate = low * public
+        return generate, low + public - 2 * generate
+
+    def _from_ring(self, shares: Array, width: int) -> Secure:
+        """Two shares of a number whose top bit is 0 wrap exactly when either's top bit is 1."""
+        first, second = self._mpc.input(self.constant(shares >> width - 1))
+        return self.total(shares) - (first + second - first * second) * 2**width

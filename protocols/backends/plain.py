@@ -1,0 +1,68 @@
+"""No privacy at all: inputs go in the clear. It is the floor that the others are measured from."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from protocols.arrays import Array, Bools, Integers
+from protocols.clear import add_up
+from protocols.network.mesh import Network
+
+
+class PlainRatios:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def weighted_averages(self, numerators: Integers, denominators: Integers) -> Array:
+        sums = add_up(self._network, np.column_stack((numerators, denominators))).astype(object)
+        return np.frompyfunc(Fraction, 2, 1)(sums[:, :-1], sums[:, -1:])
+
+    def at_least(self, numbers: Integers, bound: int) -> Bools:
+        return add_up(self._network, -numbers if self._network.me else numbers) >= 0
+
+
+class PlainCircuits:
+    """Every party holds every value, modulo 2^64."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def total(self, values: Integers) -> Array:
+        return add_up(self._network, values).view(np.uint64)
+
+    def constant(self, values: Integers) -> Array:
+        return values.astype(np.uint64)
+
+    def complement(self, bits: Array) -> Array:
+        return 1 - bits
+
+    def both(self, bits: Array, others: Array) -> Array:
+        return bits * others
+
+    def select(self, bits: Array, numbers: Array, width: int) -> Array:
+        return bits * numbers
+
+    def to_bits(self, numbers: Array, width: int) -> Array:
+        return numbers >> np.arange(width, dtype=np.uint64)[:, None] & 1
+
+    def is_negative(self, numbers: Array, width: int) -> Array:
+        return numbers >> (width - 1) & 1
+
+    def look_up(self, index: Array, table: Integers, width: int) -> Array:
+        return self.constant(table[(1 << np.arange(len(index), dtype=np.uint64)) @ index])
+
+    def overlaps(
+        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
+    ) -> Array:
+        """Parties swap their sets, and then their own columns' counts."""
+        network = self._network
+        packed = np.packbits(sets, axis=1)
+        if network.me < 2:
+            theirs = network.exchange(1 - network.me, packed.tobytes(), packed.size)
+            packed &= np.frombuffer(theirs, np.uint8).reshape(packed.shape)
+        held = np.packbits(columns, axis=1) * (owners == network.me)[:, None]
+        counts = np.array([np.bitwise_count(common & held).sum(axis=1) for common in packed])
+        return self.total(counts * wanted)
+
+    def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
+        return shared.astype(np.int64) * (to in (None, self._network.me))

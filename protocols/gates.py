@@ -1,0 +1,95 @@
+"""Small circuits on shared bits, written once for every backend. The last axis is the batch."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from protocols.arrays import Integers
+from protocols.backends.interface import Bits, Circuits, Numbers
+
+
+def running_and(circuits: Circuits, bits: Bits) -> Bits:
+    """Row i of the result is the AND of rows 0 to i. Takes log2(rows) rounds."""
+    for rows, below in _sklansky(len(bits)):
+        products = circuits.both(bits[below].reshape(-1), bits[rows].reshape(1, -1))
+        bits = _replace(bits, rows, products.reshape(len(rows), -1))
+    return bits
+
+
+def running_or(circuits: Circuits, bits: Bits) -> Bits:
+    return circuits.complement(running_and(circuits, circuits.complement(bits)))
+
+
+def carries(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
+    """The carry out of every position of a sum, from which ones make or pass on a carry."""
+    for rows, below in _sklansky(len(generate)):
+        joined = _join(circuits, generate, propagate, rows, below)
+        generate, propagate = map(_replace, (generate, propagate), (rows, rows), joined)
+    return generate
+
+
+def last_carry(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
+    """Only the last of `carries`, for one product a position."""
+    while (count := len(generate)) > 1:
+        rows = np.arange(1, count, 2)
+        made, passed = _join(circuits, generate, propagate, rows, rows - 1)
+        if count % 2:
+            made = np.concatenate((made, generate[-1:]))
+            passed = np.concatenate((passed, propagate[-1:]))
+        generate, propagate = made, passed
+    return generate[0]
+
+
+def one_hot(circuits: Circuits, index: Bits) -> Bits:
+    """A row for each value of the index, whose bits come lowest first. Only its own row is 1."""
+    hot = np.concatenate((circuits.complement(index[:1]), index[:1]))
+    for position in range(1, len(index)):
+        upper = circuits.both(index[position], hot)
+        hot = np.concatenate((hot - upper, upper))
+    return hot
+
+
+def multiplex(circuits: Circuits, index: Bits, options: Numbers, width: int) -> Numbers:
+    """The row of `options` that the index names."""
+    for position in reversed(range(len(index))):
+        lower, upper = options[: 1 << position], options[1 << position :]
+        options = lower + circuits.select(index[position], upper - lower, width)
+    return options[0]
+
+
+def to_numbers(circuits: Circuits, bits: Bits, width: int) -> Numbers:
+    ones = circuits.constant(np.ones((1, bits.size), np.int64))
+    return circuits.select(bits.reshape(-1), ones, width).reshape(bits.shape)
+
+
+def place_values(rows: Numbers) -> Numbers:
+    """The sum of row i times 2^i."""
+    return (rows * (1 << np.arange(len(rows), dtype=np.uint64))[:, None]).sum(axis=0)
+
+
+def segment_sums(numbers: Numbers, lengths: Integers) -> Numbers:
+    """The sums of consecutive runs of rows, none of them empty."""
+    totals = np.cumsum(numbers, axis=0)[np.cumsum(lengths) - 1]
+    return np.concatenate((totals[:1], totals[1:] - totals[:-1]))
+
+
+def _join(
+    circuits: Circuits, generate: Bits, propagate: Bits, upper: Integers, lower: Integers
+) -> tuple[Bits, Bits]:
+    """Two stretches of a sum, taken as one."""
+    incoming = np.stack((generate[lower].reshape(-1), propagate[lower].reshape(-1)))
+    passed = circuits.both(propagate[upper].reshape(-1), incoming).reshape(2, len(upper), -1)
+    return generate[upper] + passed[0], passed[1]
+
+
+def _sklansky(count: int) -> Iterator[tuple[Integers, Integers]]:
+    """The steps of a parallel prefix: which rows take in which row below them."""
+    for step in range((count - 1).bit_length()):
+        rows = np.flatnonzero(np.arange(count) >> step & 1)
+        yield rows, (rows >> step << step) - 1
+
+
+def _replace(bits: Bits, rows: Integers, new: Bits) -> Bits:
+    sources = np.arange(len(bits))
+    sources[rows] = len(bits) + np.arange(len(rows))
+    return np.concatenate((bits, new))[sources]
