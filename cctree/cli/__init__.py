@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 COMMANDS = [
     "fit",
+    "keys",
+    "study",
+    "party",
     "show",
     "compose",
     "privacy",
