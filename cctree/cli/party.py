@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import signal
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -113,6 +115,7 @@ def run_party(args: argparse.Namespace) -> None:
             patience=study.silence_limit,
             notify=_say,
         ) as network:
+            network.interrupt_when_lost(_interrupt)
             outcome = take_part(network, plan, holding, check=check, progress=show_level)
         write_results(outcome, folder, plan.method.id_column)
     print(summarise(outcome))
@@ -154,6 +157,11 @@ def _hold(args: argparse.Namespace, study: "Study", me: int) -> "Holding | None"
         args.data, schema=plan.schema, id_column=plan.method.id_column, ignore=args.ignore
     )
     return hold(table, plan, me)
+
+
+def _interrupt() -> None:
+    """`guarded` turns SIGTERM into an exception. SIGINT would be ignored in a background job."""
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 def _say(text: str) -> None:

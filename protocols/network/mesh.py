@@ -12,6 +12,7 @@ from protocols.network.frames import MAX_PAYLOAD, Kind, Payload
 from protocols.network.link import BEAT_INTERVAL, CLOSED, Link, give_up, hang_up, pump
 
 DEFAULT_PATIENCE = 60.0  # seconds of silence after which a peer counts as stalled
+_GRACE = 5.0  # seconds that a computation may go on in vain, to end with its own message
 _TALLY = struct.Struct("<Q")
 
 
@@ -38,6 +39,8 @@ class Network:
         self._tick = min(BEAT_INTERVAL, patience / 4) / 4
         self._round = 0
         self._next_check = 0.0
+        self._interrupt: Callable[[], None] | None = None
+        self._interrupted = False
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._heart = threading.Thread(target=self._beat_while_computing, daemon=True)
@@ -53,9 +56,20 @@ class Network:
         self._closed.set()
         self._heart.join()
         if failure:
+            cause = self._failure()
             give_up(self._links.values())
+            if self._interrupted:
+                raise cause from None
         else:
             hang_up(self._links.values(), self._patience)
+
+    def interrupt_when_lost(self, interrupt: Callable[[], None]) -> None:
+        """Do not compute on for long once a peer is lost, until `finish`.
+
+        Another thread calls `interrupt`, which must make the computing thread raise. That
+        exception then leaves the `with` block as the peer's fault.
+        """
+        self._interrupt = interrupt
 
     def send(self, peer: int, payload: Payload) -> None:
         """Send any bytes-like object. On return, the operating system has taken its bytes."""
@@ -90,6 +104,7 @@ class Network:
 
     def finish(self) -> Cost:
         """Add up all meters through party 0. If this returns, every party got to the end."""
+        self._interrupt = None
         if self.me:
             tally = _TALLY.pack(self._sent_with_tallies_to([0]))
             (total,) = _TALLY.unpack(self.exchange(0, tally, _TALLY.size))
@@ -120,12 +135,19 @@ class Network:
         return PeerError(" ".join(f"{name} {fault}." for name, fault in faults if fault))
 
     def _beat_while_computing(self) -> None:
+        last_whole = time.monotonic()
         while not self._closed.wait(self._tick):
             if self._lock.acquire(blocking=False):  # otherwise `_wait` is tending the links
                 try:
                     self._tend(0)
                 finally:
                     self._lock.release()
+            if not any(link.fault for link in self._links.values()):
+                last_whole = time.monotonic()
+            overdue = time.monotonic() - last_whole > min(_GRACE, self._patience)
+            if overdue and (interrupt := self._interrupt):
+                self._interrupt, self._interrupted = None, True
+                interrupt()
 
     def _tend(self, timeout: float) -> None:
         """Move bytes and, now and then, give a sign of life and look for the peers'."""
