@@ -4,7 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cctree.algebra import Elements, Features, check_term, parse_term, rewriting, term_of, tree_of
+from cctree.algebra import (
+    Block,
+    Elements,
+    Features,
+    Term,
+    check_term,
+    parse_term,
+    rewriting,
+    term_of,
+    tree_of,
+)
 from cctree.algebra.notation import ASCII, CONSTANTS, PAPER
 from cctree.algebra.parsing import MAX_NESTING
 from cctree.algebra.terms import factorise
@@ -97,6 +107,8 @@ def test_the_deepest_term_is_read_and_made_a_tree(monkeypatch):
     text = "".join(f"x{j}=n @ S + x{j}=y * (" for j in range(depth)) + "S" + ")" * depth
     term = parse_term(text, schema)
     assert tree_of(term) == structure(chain(schema, range(depth)))
+    backwards = Term(schema, tuple(Block(features[::-1], s) for features, s in term.blocks))
+    assert tree_of(backwards) == tree_of(term)
     monkeypatch.setattr(rewriting, "MAX_WORK", 1_000_000)
     with pytest.raises(InputError, match="not rule by rule"):
         check_term(term)

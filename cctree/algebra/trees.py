@@ -1,6 +1,8 @@
 """Definition 2 and Theorem 1: from a tree to its term, and back."""
 
 from collections import defaultdict, deque
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,17 +34,17 @@ def tree_of(term: Term) -> Tree:
     This reaches Table 1's verdict without writing out a term at every node. Where several
     attributes divide all the blocks any of them will do, so the order written is kept if it can be.
     """
-    paths = [block.features for block in term.blocks] or [()]
     verdicts = []
-    queue = deque([(paths, tuple[Feature, ...]())])
+    shortest_first = sorted((block.features for block in term.blocks), key=len) or [()]
+    queue = deque([([_Path(features) for features in shortest_first], tuple[Feature, ...]())])
     while queue:
         paths, above = queue.popleft()
-        if max(map(len, paths)) == len(above):
+        if len(paths[-1].written) == len(above):
             verdicts.append(COMPOSED)
             continue
-        attribute, branches = _divide(paths, above)
-        if attribute is None:
+        if not (branches := _divide(paths, above)):
             raise _stuck(term, above, "no attribute divides all the blocks")
+        attribute, _ = next(iter(branches))
         for value in range(term.schema.widths[attribute]):
             if (branch := (attribute, value)) not in branches:
                 raise _stuck(term, above, "no block has", branch)
@@ -51,29 +53,33 @@ def tree_of(term: Term) -> Tree:
     return Tree(term.schema, _NO_THRESHOLDS, np.array(verdicts))
 
 
-_Paths = list[tuple[Feature, ...]]
+@dataclass
+class _Path:
+    written: tuple[Feature, ...]
+
+    @cached_property
+    def values(self) -> dict[int, int]:
+        return dict(self.written)
 
 
-def _divide(paths: _Paths, above: tuple[Feature, ...]) -> tuple[int | None, dict[Feature, _Paths]]:
-    """An attribute that divides all these paths, which start with `above`, and its branches."""
+def _divide(paths: list[_Path], above: tuple[Feature, ...]) -> dict[Feature, list[_Path]]:
+    """The paths by their value of an attribute that all have and `above` lacks, if there is one."""
     depth, used = len(above), dict(above)
-    branches = defaultdict[Feature, _Paths](list)
-    if min(map(len, paths)) > depth:
-        for path in paths:
-            branches[path[depth]].append(path)
-    if len(written := dict(branches.keys())) == 1 and not written.keys() <= used.keys():
-        return next(iter(written)), branches
-    common = dict(paths[0]).keys() - used.keys()
+    if len(paths[0].written) == depth:
+        return {}
+    branches = defaultdict[Feature, list[_Path]](list)
     for path in paths:
-        common &= dict(path[depth:]).keys()
-    if not common:
-        return None, {}
-    attribute = min(common)
+        branches[path.written[depth]].append(path)
+    next_written = {attribute for attribute, _ in branches}
+    if len(next_written) == 1 and next_written.isdisjoint(used):
+        return branches
     branches.clear()
-    for path in paths:
-        at = next(i for i in range(depth, len(path)) if path[i][0] == attribute)
-        branches[path[at]].append((*above, path[at], *path[depth:at], *path[at + 1 :]))
-    return attribute, branches
+    for attribute in sorted(paths[0].values.keys() - used.keys()):
+        if all(attribute in path.values for path in paths):
+            for path in paths:
+                branches[attribute, path.values[attribute]].append(path)
+            break
+    return branches
 
 
 def _stuck(term: Term, above: tuple[Feature, ...], reason: str, *missing: Feature) -> NotACCTree:
