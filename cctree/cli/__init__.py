@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 
 COMMANDS = [
+    "demo",
     "fit",
     "keys",
     "study",
     "party",
     "show",
+    "sweep",
     "compose",
     "privacy",
 ]

@@ -1,6 +1,8 @@
 """`cctree show`: a saved tree as text, a graph, a figure or a page."""
 
 import argparse
+import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,8 +57,13 @@ def run(args: argparse.Namespace) -> None:
     else:
         from cctree.views.figure import draw_tree
 
-        with new_file(args.out, overwrite=args.overwrite) as scratch:
+        with (
+            new_file(args.out, overwrite=args.overwrite) as scratch,
+            warnings.catch_warnings(record=True) as caught,
+        ):
             draw_tree(tree, extent).savefig(scratch, format=kind)
+        if any("missing from font" in str(warning.message) for warning in caught):
+            print("No font has some of these characters; try --format html.", file=sys.stderr)
 
 
 def _format(args: argparse.Namespace) -> str:

@@ -3,7 +3,7 @@
 from cctree.tree import Tree
 from cctree.views.outline import COLOURS, FOLDED, Extent, caption, outline
 
-_LONGEST = 200  # characters of a name or value; dot refuses very long strings
+_LONGEST = 80  # characters of a name or value
 # In a label, dot expands backslash codes such as \N, and HTML entities too.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
@@ -11,8 +11,8 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 def render_graphviz(tree: Tree, extent: Extent) -> str:
     lines = [
         "digraph cctree {",
-        f"  graph [rankdir=LR, ordering=out, nodesep=0.1, fontname=Helvetica, fontsize=11, "
-        f"labelloc=t, label={_label(*caption(tree, extent))}];",
+        "  graph [rankdir=LR, ordering=out, splines=false, nodesep=0.1, ranksep=0.8, "
+        f"fontname=Helvetica, fontsize=11, labelloc=t, label={_label(*caption(tree, extent))}];",
         '  node [shape=box, style="rounded,filled", color="#8a94a3", height=0.3, '
         "fontname=Helvetica, fontsize=10];",
         '  edge [arrowhead=none, color="#8a94a3", tailport=e, headport=w];',

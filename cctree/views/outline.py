@@ -47,8 +47,9 @@ class Entry:
 
 
 def caption(tree: Tree, extent: Extent) -> list[str]:
-    hidden = len(tree) - np.count_nonzero(_wanted(tree, extent))
-    return [headline(tree), *([f"Not shown: {counted(hidden, 'empty cluster')}."] * bool(hidden))]
+    hidden = int(np.count_nonzero(~_wanted(tree, extent)))
+    omission = [f"Not shown: {counted(hidden, 'empty cluster')}."] if hidden else []
+    return [headline(tree), *omission]
 
 
 def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entry]:

@@ -223,4 +223,10 @@ byId("search").oninput = search;
 byId("more").onclick = showMore;
 byId("expand").onclick = expandAll;
 byId("collapse").onclick = collapseAll;
+for (const link of document.querySelectorAll("nav a")) {
+  link.onclick = (event) => {
+    event.preventDefault(); // in a notebook's frame, the link would load the notebook itself
+    document.querySelector(link.getAttribute("href")).scrollIntoView();
+  };
+}
 drawBoth();

@@ -1,0 +1,85 @@
+"""Runs from Python: what `cctree fit` does, on tables in memory."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cctree.composition.privacy import PrivacyCheck
+from cctree.criterion import Thresholds
+from cctree.fitting import fit
+from cctree.outcome import Outcome
+from cctree.output import RESULT_PATTERNS, new_results
+from cctree.plan import Method
+from cctree.results import write_results
+from cctree.schema import Schema
+from cctree.tables import load_schema
+from protocols.errors import InputError
+
+
+def fit_jointly(
+    frames: Sequence[Any],
+    *,
+    min_size: int = Thresholds.min_size,
+    purity: float = Thresholds.purity,
+    partition: str = Method.partition,
+    protocol: str = Method.protocol,
+    backend: str | None = None,
+    id_column: str | None = None,
+    match: str = Method.match,
+    reveal: Iterable[str] = (),
+    schema: Schema | str | Path | None = None,
+    ignore: Iterable[str] = (),
+    max_rows: int | None = None,
+    helpers: int = 0,
+    digits: int | None = None,
+    budget_bytes: int | None = None,
+    check: PrivacyCheck | None = None,
+) -> Outcome:
+    """Run a protocol with one process for each table, and return tree, cost and labels.
+
+    A table is a DataFrame, a 2-D array or a path. A single one is clustered directly. The options
+    are those of `cctree fit`.
+    """
+    if not isinstance(frames, list | tuple):
+        raise InputError(f"Give a list with one table a party, not a {type(frames).__name__}.")
+    if isinstance(schema, str | os.PathLike):
+        schema = load_schema(Path(schema))
+    elif not isinstance(schema, Schema | None):
+        raise InputError("schema must be a Schema, as Schema.of makes from a dict, or a path.")
+    method = Method.of(
+        Thresholds(_plain(min_size), _plain(purity)),
+        partition=partition,
+        protocol=protocol,
+        backend=backend,
+        id_column=id_column,
+        match=match,
+        reveal=reveal,
+        digits=_plain(digits),
+        budget=_plain(budget_bytes),
+    )
+    return fit(
+        frames,
+        method,
+        schema=schema,
+        ignore=[ignore] if isinstance(ignore, str) else map(str, ignore),
+        max_rows=_plain(max_rows),
+        check=check,
+        helpers=helpers,
+    )
+
+
+def save_results(outcome: Outcome, folder: str | Path, *, overwrite: bool = False) -> None:
+    """Write the files that `cctree fit --out` would: tree, cost, labels and report."""
+    folder = Path(folder)
+    if not overwrite and any(any(folder.glob(pattern)) for pattern in RESULT_PATTERNS):
+        raise InputError(f"{folder} holds results. Choose another folder, or pass overwrite=True.")
+    with new_results(folder, overwrite=overwrite) as scratch:
+        write_results(outcome, scratch, outcome.plan.method.id_column if outcome.plan else None)
+
+
+def _plain(number: Any) -> Any:
+    """Parameter grids hand out NumPy's numbers."""
+    return number.item() if isinstance(number, np.generic) else number

@@ -1,0 +1,66 @@
+"""`cctree demo`: from nothing to a report, by the real protocol on a bundled table."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cctree.output import new_results
+from cctree.samples import SAMPLES, ignored_columns, sample_path
+from protocols.errors import Error
+
+if TYPE_CHECKING:
+    from cctree.cli import Commands
+
+_PARTIES = ("alice", "bob")
+
+
+def register(commands: "Commands") -> None:
+    parser = commands.add_parser(
+        "demo",
+        help="run two parties on a bundled table, and write a report",
+        description="Deal a bundled table's rows to two processes, which grow their joint tree by "
+        "the default protocol. Check it against the whole table's tree, and write a report.",
+    )
+    parser.add_argument(
+        "name",
+        nargs="?",
+        default="votes",
+        choices=SAMPLES,
+        metavar="NAME",
+        help=f"{', '.join(SAMPLES)} (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--out", type=Path, default="cctree-demo", metavar="DIR", help="default: %(default)s"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from tempfile import TemporaryDirectory
+
+    from cctree.fitting import fit
+    from cctree.results import write_results
+    from cctree.views.summary import summarise
+
+    whole, ignore = sample_path(args.name), ignored_columns(args.name)
+    with new_results(args.out, overwrite=args.overwrite) as folder, TemporaryDirectory() as scratch:
+        print(f"Alice and Bob each hold half of the rows of {args.name}.", flush=True)
+        outcome = fit(_deal(whole, Path(scratch)), ignore=ignore)
+        if outcome.tree != fit([whole], ignore=ignore).tree:
+            raise Error("The joint tree is not the whole table's tree. Please report this bug.")
+        write_results(outcome, folder, None)
+    print(summarise(outcome))
+    print("It is the same tree as the whole table gives, yet neither saw the other's rows.")
+    print(f"Open {(args.out / 'report.html').resolve().as_uri()}")
+
+
+def _deal(table: Path, folder: Path) -> list[Path]:
+    """A file for each party, with every other row. Bundled tables have one row a line."""
+    import gzip
+
+    header, *rows = gzip.decompress(table.read_bytes()).splitlines(keepends=True)
+    files = [folder / f"{party}.csv" for party in _PARTIES]
+    for index, file in enumerate(files):
+        file.write_bytes(b"".join([header, *rows[index :: len(files)]]))
+    return files

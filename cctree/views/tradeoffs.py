@@ -1,0 +1,72 @@
+"""A sweep of thresholds, as a table and as a figure."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, StrMethodFormatter
+
+from cctree.sweep import Point
+from cctree.views.canvas import Picture
+from cctree.views.wording import byte_size
+
+ESTIMATE = "Bytes and rounds are estimates, for two parties who hold rows like these between them."
+
+_COLUMNS: dict[str, Callable[[Point], str]] = {
+    "purity": lambda point: f"{point.thresholds.purity:g}",
+    "min_size": lambda point: f"{point.thresholds.min_size:,}",
+    "clusters": lambda point: f"{point.clusters:,}",
+    "homogeneity": lambda point: f"{point.homogeneity:.3f}",
+    "in pure": lambda point: f"{point.in_pure:.0%}",
+    "est. bytes": lambda point: byte_size(point.estimate.bytes),
+    "est. rounds": lambda point: f"{point.estimate.rounds:,}",
+}
+_PANELS: dict[str, Callable[[Point], float]] = {
+    "Clusters that hold rows": lambda point: point.clusters,
+    "Homogeneity": lambda point: point.homogeneity,
+    "Bytes of a joint run (estimate)": lambda point: point.estimate.bytes,
+    "Rounds of a joint run (estimate)": lambda point: point.estimate.rounds,
+}
+_MARKERS = "osD^v"
+
+
+def tabulate(points: Sequence[Point]) -> str:
+    columns = [[heading, *map(cell, points)] for heading, cell in _COLUMNS.items()]
+    aligned = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    return "\n".join([*map("  ".join, zip(*aligned, strict=True)), ESTIMATE])
+
+
+def plot(points: Sequence[Point]) -> Picture:
+    """A line for each purity, against min_size. `points` are in the order that `sweep` gives."""
+    figure = Picture(figsize=(10, 7), dpi=130, layout="constrained")
+    panels = clusters, homogeneity, sent, rounds = figure.subplots(2, 2, sharex=True).ravel()
+    lines = [list(line) for _, line in groupby(points, lambda point: point.thresholds.purity)]
+    colours = colormaps["viridis"](np.linspace(0, 0.85, len(lines)))
+    for axes, (title, measure) in zip(panels, _PANELS.items(), strict=True):
+        for index, line in enumerate(lines):
+            axes.plot(
+                [point.thresholds.min_size for point in line],
+                [measure(point) for point in line],
+                color=colours[index],
+                marker=_MARKERS[index % len(_MARKERS)],
+                fillstyle="none",  # lines often coincide
+                linestyle="--" if axes in (sent, rounds) else "-",
+                label=f"{line[0].thresholds.purity:g}",
+            )
+        axes.set(title=title, xscale="log")
+        axes.grid(alpha=0.3)
+    for axes in (clusters, sent):
+        axes.set_yscale("log")
+    whole = StrMethodFormatter("{x:,.0f}")
+    for axis in (clusters.yaxis, sent.yaxis, sent.xaxis):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter(EngFormatter("B") if axis is sent.yaxis else whole)
+        axis.set_minor_formatter(NullFormatter())
+    homogeneity.set_ylim(-0.03, 1.03)
+    rounds.set_ylim(bottom=0)
+    for axes in (sent, rounds):
+        axes.set_xlabel("min_size")
+    figure.legend(handles=clusters.lines, title="purity", loc="outside right upper")
+    figure.supxlabel(ESTIMATE, fontsize=9)
+    return figure
