@@ -1,4 +1,4 @@
-"""`cctree compose` and `cctree privacy`, as a user runs them."""
+"""`cctree compose`, `cctree privacy` and `cctree fit --protocol compose`, as a user runs them."""
 
 import csv
 from pathlib import Path
@@ -109,3 +109,22 @@ def test_privacy_says_whether_to_publish(cctree):
     assert report.count("95% interval") == 2
     assert "Publish" in report
     assert "no column 'typo'" in cctree(f"{command} typo", status=1)
+
+
+def test_fit_composes_the_agents_that_pass_their_check(cctree):
+    harmless = patients(specialised=False)
+    tables = {"leaky": patients(specialised=True), "b": harmless, "c": harmless[:, :1300]}
+    for name, codes in {**tables, "empty": harmless[:, :0]}.items():
+        write_patients(f"{name}.csv", codes)
+    Path("wards.json").write_text(dump_schema(WARDS))
+    summary = cctree(
+        "fit leaky.csv b.csv c.csv empty.csv --schema wards.json --min-size 50 --protocol compose "
+        "--public ward --sensitive diagnosis --out joint"
+    )
+    assert "leaky withdrew" in summary
+    composed = load_tree(Path("joint/tree.json"))
+    assert composed == compose_trees([central_tree(WARDS, Thresholds(50), tables[n]) for n in "bc"])
+    for name, codes in tables.items():
+        with Path(f"joint/labels-{name}.csv").open() as file:
+            labels = [int(row["cluster"]) for row in csv.DictReader(file)]
+        assert labels == composed.assign(codes).tolist()

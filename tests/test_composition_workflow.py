@@ -98,6 +98,7 @@ def test_if_all_withdraw_all_are_told():
     unable = PrivacyCheck(("diagnosis",), samples=len(LEAKY[0]))
     for failure in failures([partial(agent, codes=LEAKY, check=unable)] * 3):
         assert "Every agent withdrew" in str(failure)
+        assert "Lower --privacy-samples" in str(failure)  # each is told its own reason
 
 
 def test_past_the_node_limit_all_are_told(monkeypatch):

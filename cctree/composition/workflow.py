@@ -23,10 +23,6 @@ from protocols.network.mesh import Network
 MASTER = 0
 # In place of a term. From an agent, NO_TERM is a withdrawal; from the master, everyone's.
 NO_TERM, TOO_LARGE = b"", b"!"
-_ALL_WITHDREW = (
-    "Every agent withdrew after its privacy check, so there is nothing to compose. "
-    "Raise min_size for coarser trees, or review the check with `cctree privacy`."
-)
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,11 @@ def compose_jointly(
         notes += [f"The tree was composed without {name}, who withdrew." for name in absent]
     else:
         tree = _as_agent(network, plan, published)
+    if tree is None:
+        raise Error(
+            f"Every agent withdrew, so there is nothing to compose. {notes[0]} "
+            "Try a higher min_size or other settings with `cctree privacy`."
+        )
     return Composed(tree, own, withdrew, tuple(notes))
 
 
@@ -75,8 +76,8 @@ def _decide(name: str, own: Tree, codes: Integers, check: PrivacyCheck) -> tuple
     return withdrew, [" ".join([decision, *map(str, leaks)])]
 
 
-def _as_master(network: Network, plan: Plan, own: Tree | None) -> tuple[Tree, list[str]]:
-    """The composed tree, and the other agents that withdrew."""
+def _as_master(network: Network, plan: Plan, own: Tree | None) -> tuple[Tree | None, list[str]]:
+    """The composed tree, if anyone published, and the other agents that withdrew."""
     trees, absent = [own] if own else [], []
     for peer in network.peers:
         if (message := network.receive(peer)) == NO_TERM:
@@ -85,7 +86,7 @@ def _as_master(network: Network, plan: Plan, own: Tree | None) -> tuple[Tree, li
             trees.append(_read_term(network, plan, peer, message))
     if not trees:
         _tell_all(network, NO_TERM)
-        raise Error(_ALL_WITHDREW)
+        return None, absent
     try:
         composed = compose_trees(trees)
     except TooLarge:
@@ -95,12 +96,12 @@ def _as_master(network: Network, plan: Plan, own: Tree | None) -> tuple[Tree, li
     return composed, absent
 
 
-def _as_agent(network: Network, plan: Plan, own: Tree | None) -> Tree:
+def _as_agent(network: Network, plan: Plan, own: Tree | None) -> Tree | None:
     answer = network.exchange(MASTER, pack_term(own) if own else NO_TERM)
     if answer == TOO_LARGE:
         raise TooLarge.past(MAX_NODES)
     if answer == NO_TERM and not own:
-        raise Error(_ALL_WITHDREW)
+        return None
     composed = _read_term(network, plan, MASTER, answer)
     if own:
         try:
