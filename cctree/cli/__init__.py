@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 COMMANDS = [
     "demo",
     "fit",
+    "schema",
+    "assign",
+    "sample",
     "keys",
     "study",
     "party",

@@ -38,11 +38,13 @@ class Draft:
         return tuple(column.name for column in self.columns)
 
     @classmethod
-    def of_schema(cls, schema: Schema, origin: str) -> Self:
+    def of_schema(cls, schema: Schema, origin: str, ignore: Iterable[str] = ()) -> Self:
         """A schema that someone has reviewed, to be settled with other drafts."""
+        ignored = set(map(name_key, ignore))
         columns = (
             DraftColumn(a.name, dict.fromkeys(a.values, 0), a if a.bins else None, a.spellings)
             for a in schema
+            if name_key(a.name) not in ignored
         )
         return cls(origin, 0, tuple(columns))
 

@@ -1,0 +1,78 @@
+"""`cctree assign`: the cluster of each row of a table, from a finished tree."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cctree.output import new_file
+
+if TYPE_CHECKING:
+    from cctree.cli import Commands
+    from cctree.outcome import Labels
+
+
+def register(commands: "Commands") -> None:
+    parser = commands.add_parser(
+        "assign",
+        help="print the cluster of each row, as CSV",
+        description="Print the cluster of each row of DATA as CSV, in the order of its rows. "
+        "DATA needs every column of the tree's schema; other columns are not read.",
+    )
+    parser.add_argument("tree", type=Path, metavar="TREE", help="a tree.json, or its folder")
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--id", metavar="COLUMN", help="name rows by this column, not by number")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="in a .data file, the number of a column that is not in the schema; may be repeated",
+    )
+    parser.add_argument(
+        "--unseen",
+        choices=("refuse", "mark"),
+        default="refuse",
+        help="on a value outside the schema, stop (default), or go on and leave the cluster "
+        "empty if the row's path needs that value",
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write a CSV file instead")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cctree.tables import write_labels
+
+    if args.out:
+        with new_file(args.out, overwrite=args.overwrite) as scratch:
+            write_labels(scratch, _labels(args), args.id)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # like a file, whatever the locale
+    write_labels(sys.stdout, _labels(args), args.id)
+
+
+def _labels(args: argparse.Namespace) -> "Labels":
+    import numpy as np
+    import pyarrow as pa
+
+    from cctree.outcome import Labels
+    from cctree.tables import encode, read_table
+    from cctree.treefile import load_tree
+
+    tree = load_tree(args.tree / "tree.json" if args.tree.is_dir() else args.tree)
+    table = read_table(args.data, schema=tree.schema, id_column=args.id, ignore=args.ignore)
+    clusters, ids = [], []
+    for piece in table.pieces():
+        clusters.append(tree.assign(encode(piece, tree.schema, unseen=args.unseen)))
+        ids.append(piece.ids)
+    labels = Labels(np.concatenate(clusters), None if args.id is None else pa.concat_arrays(ids))
+    if unplaced := np.count_nonzero(labels.clusters < 0):
+        print(
+            f"{unplaced:,} of {len(table):,} rows have no cluster: "
+            "their paths need a value outside the schema.",
+            file=sys.stderr,
+        )
+    return labels
