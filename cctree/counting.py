@@ -24,7 +24,7 @@ class Placement:
 
     def __init__(self, rows: int) -> None:
         self.rows = np.arange(rows)
-        self.nodes = np.zeros(rows, np.intp)
+        self.nodes: Integers = np.zeros(rows, np.intp)
 
     def split_attributes(self, level: Level) -> Integers:
         """For each row, the attribute that leads from its node into `level`; -1 if none does."""

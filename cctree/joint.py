@@ -105,7 +105,7 @@ def _vertical(
 ) -> tuple[Tree, Integers | None]:
     assert plan.backend
     assert own.codes is not None
-    order = np.zeros(0, np.intp)
+    order: Integers = np.zeros(0, np.intp)
     if network.me < plan.holders:
         order = matched_rows(network, plan.method.match, own.ids)
     codes = own.codes.take(order, axis=1)

@@ -11,7 +11,7 @@ from cctree.criterion import SMALL, WINDOW_BITS
 from cctree.growth import Level
 from cctree.oblivious.circuit import COUNTS_AT_ONCE, Widths
 from cctree.oblivious.highest import group_sizes
-from cctree.oblivious.shuffled import CELLS_AT_ONCE, share_width
+from cctree.oblivious.shuffled import conversions, share_width
 from cctree.oblivious.vertical import Workload
 from cctree.plan import Plan
 from cctree.tree import Tree
@@ -20,7 +20,7 @@ from protocols.network.cost import Cost
 from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
 from protocols.ot.shuffle import wires_for
 
-_SET_UP_BYTES, _SET_UP_ROUNDS = 2_640_000, 12
+_SET_UP_BYTES, _SET_UP_ROUNDS = 2_500_000, 12
 _TRANSFER = 2.4  # bits: Ferret's part, and the one that sets the choice
 
 
@@ -39,6 +39,7 @@ class Forecast:
             self._add(2 * self._rows * _log2(int(level.schema.widths.max())), 1)
         else:
             self._compare(len(level), self._widths.count + 1)
+            self.rounds += 1
 
     def purity_tests(self, level: Level) -> None:
         if self._workload:
@@ -46,6 +47,7 @@ class Forecast:
         if level.unused.any():
             self._xlogx(len(level) + int((level.unused @ level.schema.widths).sum()))
             self._compare(len(level), self._widths.score)
+            self.rounds += 2
 
     def splits(self, nodes: int, attributes: int) -> None:
         if not nodes or attributes < 2:
@@ -56,15 +58,15 @@ class Forecast:
             self._compare(nodes * left * math.comb(size, 2), width)
             self._add(nodes * left * size * _product(width), _log2(size - 1))
         self._compare(nodes * (attributes - 1), width)
-        self.rounds += _log2(attributes - 1)
+        self.rounds += _log2(attributes - 1) + 1
 
     def _shuffle(self) -> None:
         plan, wires = self._plan, wires_for(self._rows)
         columns, layers = plan.schema.widths - 1, 2 * _log2(wires) - 1
         carried = int(columns.sum() + columns @ plan.owners)
         self._add(layers * wires / 2 * (carried + 2 * _TRANSFER), 2 * layers)
-        cells = self._rows * int(columns.sum())
-        self._add(cells * (share_width(plan) - 1 + _TRANSFER), math.ceil(cells / CELLS_AT_ONCE))
+        each = sum(_product(count * (share_width(plan) - 1)) for count in columns.tolist())
+        self._add(self._rows * each, len(list(conversions(plan.schema, self._rows))))
 
     def _overlaps(self, workload: Workload, level: Level) -> None:
         workload.descend(level)

@@ -3,9 +3,11 @@
 Holds:  each party, its columns.
 Learns: both, the tree and its sizes; and which node each *shuffled* row is in. As neither knows
         the order, that is a uniform arrangement of those sizes and says nothing more.
-Costs:  one shuffle, and one transfer for each row and value. A histogram is then a local sum.
+Costs:  one shuffle, and two transfers for each row and attribute. A histogram is then a local sum.
 From:   opening after a shuffle, as in Hamada, Kikuchi, Ikarashi, Chida and Takahashi (ICISC 2012).
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,18 +16,27 @@ from cctree.growth import Level
 from cctree.oblivious.circuit import DecisionCircuit
 from cctree.oblivious.vertical import later_columns, one_hot, with_first_values
 from cctree.plan import Plan
+from cctree.schema import Schema
 from protocols.arrays import Array, Bools, Integers
 from protocols.backends.ot import OtCircuits
-from protocols.ot.products import from_xor_shares
 from protocols.ot.shuffle import shuffle
 from protocols.packing import unsigned
 
-CELLS_AT_ONCE = 1 << 18  # agreed
+_CELLS_AT_ONCE = 1 << 18  # agreed
 
 
 def share_width(plan: Plan) -> int:
     """Bits that hold a count or a value's index."""
     return max(plan.max_rows, int(plan.schema.widths.max()), 2).bit_length()
+
+
+def conversions(schema: Schema, rows: int) -> Iterator[tuple[Integers, slice]]:
+    """Batches of attributes with equally many values, and of rows."""
+    for width in np.unique(schema.widths[schema.widths > 1]):
+        attributes = np.flatnonzero(schema.widths == width)
+        step = max(1, _CELLS_AT_ONCE // (len(attributes) * (width - 1)))
+        for start in range(0, rows, step):
+            yield attributes, slice(start, start + step)
 
 
 class ShuffledDecider:
@@ -38,11 +49,8 @@ class ShuffledDecider:
         # Shares of each row's one-hot values, and of its codes, which are sums of those.
         self._cells = np.empty((rows, len(bits)), unsigned(share_width(plan)))
         self._codes = np.zeros((len(schema), rows), np.uint16)
-        step = max(1, CELLS_AT_ONCE // max(1, len(bits)))
-        for start in range(0, rows if len(bits) else 0, step):
-            part = bits[:, start : start + step]
-            cells = from_xor_shares(circuits.transfers, part.ravel(), share_width(plan))
-            self._keep(plan, slice(start, start + step), cells.reshape(part.shape))
+        for attributes, part in conversions(schema, rows):
+            self._convert(plan, bits, attributes, part)
         self._placement = Placement(rows)
         self._values: Integers = np.zeros(rows, np.int64)
         self._sizes_by_level: list[Integers] = []
@@ -72,11 +80,14 @@ class ShuffledDecider:
     def reveal_sizes(self) -> Integers:
         return np.concatenate(self._sizes_by_level)
 
-    def _keep(self, plan: Plan, rows: slice, cells: Array) -> None:
-        self._cells[rows] = cells.T
-        by_attribute = np.split(cells.astype(np.uint16), np.cumsum(plan.schema.widths - 1)[:-1])
-        for codes, hot in zip(self._codes, by_attribute, strict=True):
-            codes[rows] = np.einsum("v,vr->r", np.arange(1, len(hot) + 1, dtype=np.uint16), hot)
+    def _convert(self, plan: Plan, bits: Array, attributes: Integers, rows: slice) -> None:
+        values = np.arange(1, plan.schema.widths[attributes[0]], dtype=np.uint16)
+        columns = (plan.schema.offsets[attributes] - attributes) + values[:, None] - 1
+        later = bits[columns, rows]
+        cells = self._circuits.one_hot_numbers(later.reshape(len(values), -1), share_width(plan))
+        self._cells[rows, columns.ravel()] = cells.reshape(columns.size, -1).T
+        codes = (values[:, None] * cells.astype(np.uint16)).sum(axis=0, dtype=np.uint16)
+        self._codes[attributes, rows] = codes.reshape(len(attributes), -1)
 
     def _open_values(self, level: Level, attributes: Integers) -> Integers:
         """Each row's value of the attribute on which its node was split."""
@@ -92,5 +103,6 @@ class ShuffledDecider:
         return values
 
     def _sum(self, rows: Integers) -> Array:
-        parts = np.array_split(rows, 1 + len(rows) * self._cells.shape[1] // CELLS_AT_ONCE)
-        return sum(self._cells.take(part, axis=0).sum(0, self._cells.dtype) for part in parts)
+        parts = np.array_split(rows, 1 + len(rows) * self._cells.shape[1] // _CELLS_AT_ONCE)
+        sums = [self._cells.take(part, axis=0).sum(0, self._cells.dtype) for part in parts]
+        return np.sum(sums, axis=0)

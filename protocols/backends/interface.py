@@ -51,7 +51,7 @@ class Circuits(Protocol):
         """For n numbers that fit in `width` bits with their sign."""
 
     def look_up(self, index: Bits, table: Integers, width: int) -> Numbers:
-        """From a public table of integers below 2^32, with an entry for each value of the index."""
+        """From a public table of integers below 2^30, with an entry for each value of the index."""
 
     def overlaps(
         self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int

@@ -9,12 +9,12 @@ import numpy as np
 from protocols import gates
 from protocols.arrays import Array, Bools, Integers
 from protocols.network.mesh import Network
-from protocols.ot.digits import DIGIT_BITS, offer_tables, read_tables
+from protocols.ot.digits import DIGIT_BITS, digit_bits, evaluate
 from protocols.ot.overlaps import count_overlaps
 from protocols.ot.products import cross_terms
 from protocols.ot.rings import BITS, Ring
 from protocols.ot.transfers import Transfers
-from protocols.packing import pack, packed_size, unpack
+from protocols.packing import pack, packed_size, unpack, unsigned
 
 ONE_HOT_BITS = 9  # agreed: of a table's index; the rest go to a multiplexer. The fewest bytes.
 _COLUMNS_AT_ONCE = 256  # local
@@ -57,7 +57,7 @@ class OtCircuits:
     def to_bits(self, numbers: Array, width: int) -> Array:
         """Add the two shares. Carries are looked up within digits, and ripple between them."""
         digits = _digits(numbers, -(-width // DIGIT_BITS))
-        bits = np.concatenate(digits[:, None] >> np.arange(DIGIT_BITS, dtype=np.uint8)[:, None])
+        bits = np.concatenate(digit_bits(digits))
         if below_top := -(-(width - 1) // DIGIT_BITS):
             generate, propagate = self._digit_carries(digits[:below_top], _CARRY_TABLES)
             for digit in range(1, below_top):
@@ -74,17 +74,22 @@ class OtCircuits:
         return top + gates.last_carry(self, generate[0], propagate[0])
 
     def look_up(self, index: Array, table: Integers, width: int) -> Array:
-        """XOR shares of a one-hot vector differ in one place, so as integers they differ by plus
-        or minus that vector, and the table can be applied locally. Wagh, "Pika" (PoPETs 2022).
-        """
+        """As `one_hot_numbers`, but the table is applied, locally, before the sign is put right."""
         hot = gates.one_hot(self, index[:ONE_HOT_BITS]) & 1
-        rows = np.vstack((table.reshape(-1, len(hot)), np.ones(len(hot))))
-        parts = np.array_split(hot, 1 + hot.shape[1] // _COLUMNS_AT_ONCE, axis=1)
-        sums = np.hstack([rows @ part.astype(float) for part in parts]).astype(np.uint64)
-        signed = sums if self._first else -sums
+        rows = np.vstack((table.reshape(-1, len(hot)), np.ones(len(hot), int)))
+        signed = self._signed(_product(rows, hot))
         entry = gates.multiplex(self, index[ONE_HOT_BITS:], signed[:-1], width)
-        # The shares of the sign add up to 1 or 3 modulo 4, with no carry from the low bit.
-        return entry - 2 * self.select(signed[-1] >> 1, entry[None], width)[0]
+        return self._times_sign(signed[-1], entry[None], width)[0]
+
+    def one_hot_numbers(self, later: Array, width: int) -> Array:
+        """The rows of one-hot vectors after the first, from bits to numbers, for one `select`.
+
+        The vector's two XOR shares differ in one place, so as integers they differ by plus or
+        minus that vector. From Wagh, "Pika" (PoPETs 2022).
+        """
+        first = self.complement(np.bitwise_xor.reduce(later))
+        sign = self._signed(first + later.sum(axis=0, dtype=np.uint8))
+        return self._times_sign(sign, self._signed(later.astype(unsigned(width))), width)
 
     def overlaps(
         self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
@@ -100,14 +105,25 @@ class OtCircuits:
         theirs = unpack(network.receive(peer, packed_size(shared.size, width)), shared.shape, width)
         return (shared.astype(np.int64) + theirs.astype(np.int64)) & (1 << width) - 1
 
+    def _signed(self, numbers: Array) -> Array:
+        return numbers if self._first else -numbers
+
+    def _times_sign(self, sign: Array, numbers: Array, width: int) -> Array:
+        """Shares of 1 or -1 add up to 1 or 3 modulo 4, with no carry from the low bit."""
+        return numbers - 2 * self.select(sign >> 1, numbers, width - 1)
+
     def _digit_carries(self, digits: Array, tables: Array) -> Array:
         """Shares of `tables` at both parties' digits, as (2, positions, digits, n)."""
-        flat = tables.reshape(-1, tables.shape[-1])
-        if self._first:
-            shares = offer_tables(self.transfers, flat.take(digits.ravel(), axis=1))
-        else:
-            shares = read_tables(self.transfers, digits.ravel(), len(flat))
+        shares = evaluate(self.transfers, np.concatenate(tables), digits.ravel())
         return shares.reshape(*tables.shape[:2], *digits.shape)
+
+
+def _product(table: Integers, bits: Array) -> Array:
+    """table @ bits. In halves of 15 bits the sums are exact in float32, which BLAS does fastest."""
+    halves = np.vstack(np.divmod(table, 1 << 15)).astype(np.float32)
+    parts = np.array_split(bits, 1 + bits.shape[1] // _COLUMNS_AT_ONCE, axis=1)
+    sums = np.hstack([halves @ part.astype(np.float32) for part in parts]).astype(np.uint64)
+    return (sums[: len(table)] << 15) + sums[len(table) :]
 
 
 def _digits(numbers: Array, count: int) -> Array:

@@ -12,6 +12,7 @@ from protocols.arrays import Array
 Blocks = NDArray[np.uint64]  # the last axis has length 2
 BLOCK_BYTES = 16
 CACHE_BLOCKS = 1 << 13  # local: this many blocks at a time keep the working arrays in cache
+_ZEROS = memoryview(bytes(CACHE_BLOCKS * BLOCK_BYTES))
 
 
 def expand(seed: bytes, shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
@@ -19,7 +20,8 @@ def expand(seed: bytes, shape: tuple[int, ...], dtype: DTypeLike = np.uint64) ->
     size = math.prod(shape) * np.dtype(dtype).itemsize
     stream = np.empty(size + BLOCK_BYTES, np.uint8)
     aes = Cipher(algorithms.AES(seed), modes.CTR(bytes(BLOCK_BYTES))).encryptor()
-    aes.update_into(bytes(size), stream.data)
+    for start in range(0, size, len(_ZEROS)):
+        aes.update_into(_ZEROS[: size - start], stream.data[start:])
     return stream[:size].view(dtype).reshape(shape)
 
 
@@ -31,7 +33,7 @@ def blocks_from(data: bytes) -> Blocks:
     return np.frombuffer(data, np.uint64).reshape(-1, 2)
 
 
-def low_bits(blocks: Blocks) -> NDArray[np.uint8]:
+def low_bits(blocks: Blocks) -> Array:
     return blocks[..., 0].astype(np.uint8) & 1
 
 

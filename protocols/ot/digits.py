@@ -1,11 +1,12 @@
-"""Shares of the sender's truth tables, read at the receiver's 4-bit digit.
+"""Shares of small functions of two private 4-bit digits.
 
-Holds:  the receiver, a digit; the sender, up to eight tables of 16 bits.
-Learns: each party, a uniform XOR share of every table's entry at that digit.
-Costs:  two rounds; four random transfers, four bits, and 16 bits a table.
-From:   Naor and Pinkas, "Oblivious transfer and polynomial evaluation" (STOC 1999): an entry is
-        masked by the four pads that its index selects. Pads are long enough to give each entry
-        bits of its own, so they need no further hashing.
+Holds:  each party, n digits. Public: up to eight symmetric functions from two digits to a bit.
+Learns: each party, uniform XOR shares of every function of every pair of digits.
+Costs:  two rounds; for each pair, four random transfers, four bits, and 16 bits a function.
+From:   Naor and Pinkas, "Oblivious transfer and polynomial evaluation" (STOC 1999). One party
+        offers a function's values on all 16 digits, each masked by the four pads that its digit
+        selects. Pads are long enough to give each value bits of its own, so they need no further
+        hashing. Each party offers for half of the pairs.
 """
 
 import numpy as np
@@ -18,32 +19,40 @@ from protocols.packing import pack, packed_size, unpack
 
 DIGIT_BITS = 4
 _TABLES = Ring(1 << DIGIT_BITS)
-_ENTRIES_WITH_BIT = np.array([[0xAAAA], [0xCCCC], [0xF0F0], [0xFF00]], np.uint16)
-_ALL_ENTRIES = np.uint16(0xFFFF)
+_DIGITS_WITH_BIT = np.array([[0xAAAA], [0xCCCC], [0xF0F0], [0xFF00]], np.uint16)
+_ALL_DIGITS = np.uint16(0xFFFF)
 
 
-def offer_tables(transfers: Transfers, tables: Array) -> Array:
-    """`tables` is (tables of a digit, digits), in uint16 with entry j in bit j."""
-    network, (height, count) = transfers.network, tables.shape
-    zeros, ones = (_draw(pad, height) for pad in transfers.send(DIGIT_BITS * count))
-    received = network.receive(transfers.peer, packed_size(DIGIT_BITS * count, 1))
-    flips = unpack(received, (DIGIT_BITS, count), 1)
-    pads = zeros ^ ((zeros ^ ones) & (_ENTRIES_WITH_BIT ^ flips * _ALL_ENTRIES))
-    share = random_array(tables.shape, np.uint8) & 1
-    masked = tables ^ share * _ALL_ENTRIES ^ np.bitwise_xor.reduce(pads, axis=1)
-    network.send(transfers.peer, _TABLES.pack(masked))
-    return share
+def digit_bits(digits: Array) -> Array:
+    """With a new second-to-last axis for the four bits. Only each entry's low bit counts."""
+    return digits[..., None, :] >> np.arange(DIGIT_BITS, dtype=np.uint8)[:, None]
 
 
-def read_tables(transfers: Transfers, digits: Array, height: int) -> Array:
-    network, shape = transfers.network, (height, len(digits))
-    choices, pads = transfers.receive(DIGIT_BITS * len(digits))
-    bits = digits >> np.arange(DIGIT_BITS, dtype=np.uint8)[:, None]
-    network.send(transfers.peer, pack(bits.ravel() ^ choices, 1))
-    pad = np.bitwise_xor.reduce(_draw(pads, height), axis=1)
-    masked = unpack(network.receive(transfers.peer, _TABLES.packed_size(shape)), shape, 16)
-    return ((masked ^ pad) >> digits).astype(np.uint8) & 1
+def evaluate(transfers: Transfers, functions: Array, digits: Array) -> Array:
+    """Bit b of `functions[f, a]`, a uint16, is function f of the digits a and b."""
+    network, peer, height = transfers.network, transfers.peer, len(functions)
+    in_order = slice(None, None, -1 if network.me else 1)
+    offered, chosen = np.array_split(digits, 2)[in_order]
+    zeros, ones = (_draw(pads, height) for pads in transfers.send(DIGIT_BITS * len(offered)))
+    choices, pads = transfers.receive(DIGIT_BITS * len(chosen))
+
+    message = pack(digit_bits(chosen).ravel() ^ choices, 1)
+    reply = network.exchange(peer, message, packed_size(DIGIT_BITS * len(offered), 1))
+    flips = unpack(reply, (DIGIT_BITS, len(offered)), 1)
+
+    masks = zeros ^ ((zeros ^ ones) & (_DIGITS_WITH_BIT ^ flips * _ALL_DIGITS))
+    kept = random_array((height, len(offered)), np.uint8) & 1
+    tables = functions.take(offered, axis=1) ^ kept * _ALL_DIGITS ^ _combined(masks)
+    shape = height, len(chosen)
+    reply = network.exchange(peer, _TABLES.pack(tables), _TABLES.packed_size(shape))
+
+    read = (unpack(reply, shape, _TABLES.width) ^ _combined(_draw(pads, height))) >> chosen
+    return np.hstack([kept, read.astype(np.uint8) & 1][in_order])
 
 
 def _draw(pads: Array, height: int) -> Array:
-    return _TABLES.draw(pads, height).reshape(height, DIGIT_BITS, -1)
+    return _TABLES.draw(pads, height).reshape(height, DIGIT_BITS, pads.shape[1] // DIGIT_BITS)
+
+
+def _combined(pads: Array) -> Array:
+    return np.bitwise_xor.reduce(pads, axis=1)

@@ -18,7 +18,7 @@ import numpy as np
 from protocols.arrays import Array
 from protocols.ot.rings import Ring
 from protocols.ot.transfers import Transfers
-from protocols.packing import pack, packed_size, unpack, unsigned
+from protocols.packing import pack, packed_size, unpack
 
 
 class Offering:
@@ -88,12 +88,3 @@ def one_way(transfers: Transfers, ring: Ring, chooser: int, bits: Array, values:
     if transfers.network.me == chooser:
         return settle(transfers, choosings=[Choosing(transfers, ring, bits, len(values))])[0]
     return settle(transfers, [Offering(transfers, ring, values)])[0]
-
-
-def from_xor_shares(transfers: Transfers, bits: Array, width: int) -> Array:
-    """Shares modulo 2^width of n shared bits: a ^ b = a + b - 2ab. Each party offers half."""
-    ring, first = Ring(width - 1), transfers.network.me == 0
-    offered, chosen = np.array_split(bits, 2)[:: 1 if first else -1]
-    offering = Offering(transfers, ring, offered[None])
-    products = settle(transfers, [offering], [Choosing(transfers, ring, chosen, 1)])
-    return bits - 2 * np.hstack(products[:: 1 if first else -1])[0].astype(unsigned(width))

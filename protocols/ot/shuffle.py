@@ -24,13 +24,13 @@ def shuffle(transfers: Transfers, columns: Bools, owners: Integers) -> Array:
     """`columns` is (columns, items), filled in where `owners` names this party."""
     me, items = transfers.network.me, columns.shape[1]
     # The padding stays where it is, so it can be cut off afterwards.
-    targets = np.append(_random_permutation(items), np.arange(items, wires_for(items)))
-    settings = benes.route(targets)
-    shares = np.zeros((len(columns), len(targets)), np.uint8)
+    sources = np.append(_random_permutation(items), np.arange(items, wires_for(items)))
+    settings = benes.route(sources)[::-1]  # run backwards, the network undoes what was routed
+    shares = np.zeros((len(columns), len(sources)), np.uint8)
     shares[owners == me, :items] = columns[owners == me]
     # Party 0 reorders its own columns by itself, so its switches carry only party 1's.
     if me == 0:
-        shares[:, targets] = shares.copy()
+        shares = shares.take(sources, axis=1)
     shares[owners == 1] = _switch(transfers, 0, settings, shares[owners == 1])
     return _switch(transfers, 1, settings, shares)[:, :items]
 

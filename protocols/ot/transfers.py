@@ -2,7 +2,7 @@
 
 Holds:  nothing.
 Learns: the sender, two random pads a transfer; the receiver, a random choice and that pad.
-Costs:  2.6 MB and five rounds to set up, then 1.4 bits a transfer.
+Costs:  2.5 MB and five rounds to set up, then 1.4 bits a transfer.
 From:   hashing Ferret's correlated transfers, which breaks the correlation.
 """
 
@@ -24,6 +24,8 @@ class Transfers:
     def __init__(self, network: Network) -> None:
         self.network = network
         (self.peer,) = network.peers
+        # Having freed one large block, glibc reuses memory instead of mapping it for each array.
+        np.empty(30 << 20, np.uint8)
         # Public AES keys, new for each run, direction and use, so no work carries across them.
         mine = os.urandom(2 * BLOCK_BYTES)
         theirs = network.exchange(self.peer, mine, len(mine))
