@@ -24,7 +24,7 @@ def register(commands: "Commands") -> None:
     parser.add_argument(
         "name",
         nargs="?",
-        default="votes",
+        default="adult",
         choices=SAMPLES,
         metavar="NAME",
         help=f"{', '.join(SAMPLES)} (default: %(default)s)",

@@ -112,7 +112,7 @@ def _about_sizes(sizes: list[Sizes], labelled: Iterable[str]) -> str:
     )
     sentences = [own if known.own else joint for known in sizes]
     if all(known.own for known in sizes):
-        sentences.insert(0, "The tree does not say how large its clusters are.")
+        sentences.insert(0, "The tree itself carries no sizes.")
     return " ".join(sentences)
 
 

@@ -63,6 +63,7 @@ def plot(points: Sequence[Point]) -> Picture:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter(EngFormatter("B") if axis is sent.yaxis else whole)
         axis.set_minor_formatter(NullFormatter())
+    clusters.set_ylim(bottom=max(clusters.get_ylim()[0], 0.8))  # no tick below one cluster
     homogeneity.set_ylim(-0.03, 1.03)
     rounds.set_ylim(bottom=0)
     for axes in (sent, rounds):
