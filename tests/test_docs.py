@@ -15,6 +15,8 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# test_party.py runs the walk-through, on a free port, and checks its results.
+EXAMPLE_PAGES = [page for page in PAGES if page.name != "two-organisations.md"]
 SECONDS_A_PAGE = 180
 
 # One process runs a page's blocks in order, so that each sees the files of those before it, and
@@ -80,7 +82,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(script_of, EXAMPLE_PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     status, output = run_examples(page, tmp_path)
     assert status == 0, f"{'timed out' if status == -signal.SIGKILL else 'failed'}:\n{output}"
