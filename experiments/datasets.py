@@ -1,0 +1,93 @@
+"""The tables that experiments run on: bundled ones by name, and a user's own by path."""
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from cctree.samples import LABEL, SAMPLES, ignored_columns, sample_path
+from cctree.schema import Schema
+from cctree.spelling import listed
+from cctree.tables import Table, draft_schema, encode, read_table, settle_schema
+from experiments.options import Options
+from protocols.arrays import Integers
+from protocols.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows stand in a seeded random order, so any run of them is a fair sample."""
+
+    name: str
+    schema: Schema
+    codes: Integers  # attributes by rows
+    classes: Integers | None = None
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+    @cached_property
+    def digest(self) -> str:
+        parts = [self.schema.widths, self.codes, *([] if self.classes is None else [self.classes])]
+        return hashlib.sha256(b"".join(part.astype("<u2").tobytes() for part in parts)).hexdigest()
+
+    def rows(self, chosen: Integers | slice) -> Self:
+        classes = None if self.classes is None else self.classes[chosen]
+        return replace(self, codes=np.ascontiguousarray(self.codes[:, chosen]), classes=classes)
+
+    def first_attributes(self, count: int) -> Self:
+        return replace(
+            self, schema=Schema(self.schema.attributes[:count]), codes=self.codes[:count]
+        )
+
+
+def load_sample(name: str, seed: int) -> Dataset:
+    ignore = [column for column in ignored_columns(name) if column != LABEL]
+    return _encoded(name, read_table(sample_path(name), ignore=ignore), LABEL, seed)
+
+
+def load_chosen(options: Options) -> list[Dataset]:
+    """Those that --datasets names."""
+    names = [
+        name for given in options.datasets for name in (SAMPLES if given == "all" else [given])
+    ]
+    chosen, ignored = [], set[str]()
+    for name in dict.fromkeys(names):
+        if name in SAMPLES:
+            chosen.append(load_sample(name, options.seed))
+            continue
+        if not Path(name.partition("#")[0]).is_file() and not Path(name).is_file():
+            raise InputError(f"{name!r} is neither a file nor one of {', '.join(SAMPLES)}.")
+        table = read_table(name, ignore=options.ignore)
+        ignored.update(table.ignored)
+        chosen.append(_encoded(_plain_name(name), table, options.label, options.seed))
+    if absent := [column for column in options.ignore if column not in ignored]:
+        raise InputError(f"--ignore names {listed(absent)}, but no file of yours has that column.")
+    if len({data.name for data in chosen}) < len(chosen):
+        raise InputError("Two of the data sets have the same name; rename a file.")
+    return chosen
+
+
+def _encoded(name: str, table: Table, label: str | None, seed: int) -> Dataset:
+    if len(table) < 2:
+        raise InputError(f"{table.origin} has too few rows to split between parties.")
+    schema = settle_schema([draft_schema(table)])
+    codes, classes = encode(table, schema), None
+    if label is not None:
+        if label not in schema.names:
+            raise InputError(f"--label names {label!r}, but {table.origin} has no such column.")
+        column = schema.names.index(label)
+        schema = Schema(schema.attributes[:column] + schema.attributes[column + 1 :])
+        codes, classes = np.delete(codes, column, axis=0), codes[column]
+    return Dataset(name, schema, codes, classes).rows(
+        np.random.default_rng(seed).permutation(len(table))
+    )
+
+
+def _plain_name(path: str) -> str:
+    """One that no terminal, spreadsheet or figure takes for a command."""
+    return re.sub(r"\W+", "-", Path(path).name.lstrip(".").partition(".")[0]).strip("-") or "table"

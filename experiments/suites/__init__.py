@@ -1,0 +1,1 @@
+"""What is measured. Each module has `tasks(bench)`, which lists its measurements."""
