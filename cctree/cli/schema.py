@@ -87,9 +87,8 @@ def _draft(args: argparse.Namespace) -> tuple[str, str]:
     known = set(map(name_key, held))
     named = [*args.ignore, *args.merge, *args.keep, *bins]
     if unknown := [name for name in named if name_key(name) not in known]:
-        raise InputError(
-            f"No file has a column {listed(unknown)}. Choose from {listed(dict.fromkeys(held), 20)}."
-        )
+        choices = listed(dict.fromkeys(held), 20)
+        raise InputError(f"No file has a column {listed(unknown)}. Choose from {choices}.")
     vertical = args.partition == "vertical"
     schema = settle_schema(drafts, vertical=vertical, merge=args.merge, keep=args.keep)
     edges = {name_key(attribute.name): attribute.bins for attribute in schema}

@@ -85,7 +85,7 @@ def _text_codes(column: Column, attribute: Attribute) -> Integers:
 
 def _outside(table: Table, column: Column, attribute: Attribute, codes: Integers) -> InputError:
     rows = np.flatnonzero(codes == len(attribute.values))
-    value = column.texts[int(column.indices[rows[0]])].as_py()
+    value = column.text(rows[0])
     alike = [known for known in attribute.values if likeness(known) == likeness(value)]
     if alike and attribute.spellings != KEEP:
         remedy = (

@@ -12,7 +12,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import islice, tee
 from pathlib import Path
 
 import numpy as np
@@ -36,13 +37,14 @@ def open_delimited(path: Path, request: Request) -> Source:
     text = _Text(path, separator)
     top = list(islice(text.records(), TOP_ROWS))
     rows = [row for _, _, row in top]
-    numbered = ".data" in path.name.lower().removesuffix(".gz")[-5:]
-    if numbered and request.schema is None:
+    uci = path.name.lower().endswith((".data", ".data.gz"))
+    if uci and request.schema is None:
         raise InputError(
             f"{path}: a .data file has no header, so give a schema that names its columns in "
             "order. Or add a header row, and rename the file to end in .csv."
         )
-    if numbered := numbered and bool(top) and not request.is_named_in(rows[0]):
+    numbered = uci and bool(rows) and 2 * request.names_in(rows[0]) <= len(request.attributes)
+    if numbered:
         header: Row = [str(number + 1) for number in range(len(rows[0]))]
         skip = 0
     else:
@@ -61,14 +63,17 @@ class _Text:
     skip: int = 0  # lines above the data
     width: int = 0
 
-    def records(self, *, strict: bool = False) -> Iterator[tuple[int, int, Row]]:
+    def records(self) -> Iterator[tuple[int, int, Row]]:
         """Each row that is not blank, after the numbers of its first and last line."""
-        lines = islice(_lines(self.path), self.skip, None)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
-        end = self.skip
+        parse = partial(csv.reader, delimiter=self.separator, skipinitialspace=True)
+        lines, again = tee(islice(_lines(self.path), self.skip, None))
+        reader, end = parse(lines), self.skip
         try:
             for row in reader:
-                start, end = end + 1, self.skip + reader.line_num
+                own_lines = list(islice(again, self.skip + reader.line_num - end))
+                if len(own_lines) > 1:  # a line break in a cell, or a quote left open
+                    next(parse(own_lines, strict=True))
+                start, end = end + 1, end + len(own_lines)
                 if not is_blank(row):
                     yield start, end, row
         except csv.Error:
@@ -79,11 +84,11 @@ class _Text:
             ) from None
 
     def rows(self) -> Iterator[Row]:
-        for line, _, row in self.records(strict=True):
+        for line, _, row in self.records():
             if len(row) != self.width:
                 raise InputError(
-                    f"{self.path}, line {line}: this row has {len(row):,} cells where "
-                    f"{self.width:,} are expected. Give every row one cell for each column, put "
+                    f"{self.path}, line {line}: expected {self.width:,} cells in this row, "
+                    f"but found {len(row):,}. Give every row one cell for each column, put "
                     f"quotes around a cell that contains {self.separator!r}, and delete any "
                     "title or note."
                 )
@@ -147,7 +152,8 @@ def _lines(path: Path) -> Iterator[str]:
     try:
         with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-                if (not line.isascii() and _UNDECODED.search(line)) or "\0" in line:
+                utf16 = number == 1 and "\0" in line
+                if utf16 or (not line.isascii() and _UNDECODED.search(line)):
                     raise InputError(
                         f"{path}, line {number}: this is not text in the UTF-8 encoding. Save "
                         'the table as "CSV UTF-8", or give it the suffix of its real format.'

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -11,14 +12,18 @@ import numpy as np
 from cctree.schema import KEEP, MAX_VALUES, MERGE, Attribute, Schema
 from cctree.spelling import likeness, listed, name_key, shown
 from cctree.tables.cells import in_bins
-from cctree.tables.kinds import suspected_kind
+from cctree.tables.kinds import IDENTIFIER, MEASUREMENT, suspected_kind
 from cctree.tables.partitioned import over_partitions
 from cctree.tables.table import Column, Table
 from protocols.errors import InputError
 
+_NAMED_AT_ONCE = 12
+
 
 @dataclass(frozen=True)
 class DraftColumn:
+    """Counting stops one value past the limit, which is enough to refuse the column."""
+
     name: str
     counts: Mapping[str, int]  # rows by value; 0 for a value that a schema lists
     binning: Attribute | None = None
@@ -82,7 +87,7 @@ def settle_schema(
     groups = _side_by_side(drafts) if vertical else _matched(drafts)
     if not groups:
         raise InputError(f"No column of {drafts[0].origin} is left to cluster on. Ignore fewer.")
-    attributes = []
+    columns, suspects = [], {}
     for group in groups:
         key = name_key(group[0].name)
         choice = MERGE if key in merged else KEEP if key in kept else _recorded_choice(group)
@@ -90,10 +95,13 @@ def settle_schema(
         if not column.counts:
             origins = " or ".join(draft.origin for draft in drafts)
             raise InputError(f"There are no rows to draft a schema from in {origins}. Give one.")
-        if not column.binning and key not in kept and not any(c.spellings for c in group):
-            _refuse_other_kinds(column)
-        attributes.append(_attribute(column, group))
-    return Schema(tuple(attributes))
+        vouched = column.binning or key in kept or choice == KEEP
+        if len(column.counts) > MAX_VALUES or not vouched:
+            suspects[column.name] = suspected_kind(column.name, column.counts)
+        columns.append(column)
+    if kinds := {name: kind for name, kind in suspects.items() if kind}:
+        raise _not_categories(kinds)
+    return Schema(tuple(map(_attribute, columns, groups)))
 
 
 def _count(origin: str, name: str, column: Column, binning: Attribute | None) -> DraftColumn:
@@ -114,7 +122,6 @@ def _count(origin: str, name: str, column: Column, binning: Attribute | None) ->
                     f"{origin}, column {shown(name)}: {shown(value)} cannot be put in a bin. "
                     "Write plain numbers such as 1234.5, without units or thousands separators."
                 )
-    _refuse_too_many(name, len(present))
     return DraftColumn(name, tally, binning)
 
 
@@ -161,7 +168,8 @@ def _pooled(group: Sequence[DraftColumn]) -> DraftColumn:
     counts: Counter[str] = Counter()
     for column in group:
         counts.update(column.counts)
-    _refuse_too_many(first.name, len(counts))
+    if len(counts) > MAX_VALUES:
+        return replace(first, counts=dict(islice(counts.items(), MAX_VALUES + 1)))
     if any(list(column.counts) != list(counts) for column in group):  # else keep a chosen order
         order = (*(first.binning.intervals if first.binning else ()), *sorted(counts))
         return replace(first, counts={value: counts[value] for value in order})
@@ -212,28 +220,22 @@ def _ambiguous(name: str, doubts: list[list[str]]) -> InputError:
     )
 
 
-def _refuse_other_kinds(column: DraftColumn) -> None:
-    name, counts = column.name, column.counts
-    if kind := suspected_kind(name, counts):
-        raise InputError(
-            f"Column {shown(name)} looks like {kind}: it has {len(counts):,} different values in "
-            f"{sum(counts.values()):,} rows. {_remedies(name)} If its values are categories, "
-            f"draft with {_flag('keep', name)}."
-        )
-
-
-def _refuse_too_many(name: str, values: int) -> None:
-    if values > MAX_VALUES:
-        raise InputError(
-            f"Column {shown(name)} looks like an identifier or a measurement: it has more than "
-            f"the {MAX_VALUES:,} values that an attribute may have. {_remedies(name)}"
-        )
-
-
-def _remedies(name: str) -> str:
-    return (
-        f"Leave it out with {_flag('ignore', name)}, make it the row ID with {_flag('id', name)}, "
-        f"or give numbers bins in a schema: `cctree schema {_flag('bins', f'{name}=10,20,30')}`."
+def _not_categories(kinds: dict[str, str]) -> InputError:
+    """All at once, so that one more run is enough."""
+    names = list(kinds)[:_NAMED_AT_ONCE]
+    findings = "; ".join(f"column {shown(name)} looks like {kinds[name]}" for name in names)
+    if len(kinds) > len(names):
+        findings += f"; and so do {len(kinds) - len(names):,} more"
+    remedies = [f"Leave out with {' '.join(_flag('ignore', name) for name in names)}"]
+    if identifier := next((name for name in names if IDENTIFIER in kinds[name]), None):
+        remedies.append(f"or name the row ID with {_flag('id', identifier)}")
+    if measurement := next((name for name in names if MEASUREMENT in kinds[name]), None):
+        bins = _flag("bins", f"{measurement}=10,20,30")
+        remedies.append(f"or cut numbers into bins with `cctree schema {bins}`")
+    return InputError(
+        f"A tree needs categories, but {findings}. {', '.join(remedies)}. If these are "
+        f"categories (at most {MAX_VALUES:,}), draft a schema with "
+        f"`cctree schema {_flag('keep', names[0])}`."
     )
 
 

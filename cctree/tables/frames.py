@@ -19,11 +19,10 @@ def open_frame(frame: Any, request: Request, origin: str | None = None) -> Sourc
     origin = origin or "the DataFrame"
     numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     header = [cell_text(name) for name in frame.columns]
-    in_index = frame.index.name is not None and request.id_column is not None
-    if in_index and name_key(str(frame.index.name)) not in map(name_key, header):
-        header.append(str(frame.index.name))
-        request_key = name_key(request.id_column or "")
-        header = header if name_key(header[-1]) == request_key else header[:-1]
+    index_name = cell_text(frame.index.name)
+    id_in_index = request.id_column and name_key(request.id_column) == name_key(index_name)
+    if id_in_index and name_key(index_name) not in map(name_key, header):
+        header.append(index_name)
     if not header:
         raise InputError(f"{origin} has no columns. Give one column for each attribute.")
 

@@ -7,8 +7,10 @@ and leave nothing but tiny clusters. In a shared schema it would also publish it
 import re
 from collections.abc import Mapping
 
+from cctree.schema import MAX_VALUES
 from cctree.spelling import NUMBER
 
+IDENTIFIER, MEASUREMENT = "an identifier", "a measurement"
 FEW_VALUES = 25
 
 _QUANTITY = re.compile(rf"[$€£]?{NUMBER}|-?[0-9][0-9., ]*( ?%| [a-zA-Z]{{1,3}})?")
@@ -24,18 +26,20 @@ def suspected_kind(name: str, counts: Mapping[str, int]) -> str | None:
     cells = sum(counts[value] for value in values)
     words = set(re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
     named_id = bool(words & _IDENTIFIER_WORDS)
+    if len(counts) > MAX_VALUES:
+        return IDENTIFIER if named_id else f"{IDENTIFIER} or {MEASUREMENT}"
     if named_id and len(values) == cells > 3:
-        return "an identifier"
+        return IDENTIFIER
     if len(values) <= FEW_VALUES:
         return None
     quantities = [value for value in values if _QUANTITY.fullmatch(value) or _DATE.fullmatch(value)]
     numeric = len(quantities) > 0.8 * len(values)  # the rest mark missing values
     if numeric and not all(value.isdecimal() for value in quantities) and not words & _CODE_WORDS:
-        return "a measurement"
+        return MEASUREMENT
     if len(values) > cells * (0.2 if named_id else 0.75):
-        return "an identifier"
+        return IDENTIFIER
     if numeric and not words & _CODE_WORDS and (words & _MEASURE_WORDS or not _codes(quantities)):
-        return "a measurement"
+        return MEASUREMENT
     return None
 
 

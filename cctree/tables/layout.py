@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cctree.spelling import shown
+from cctree.spelling import is_number, shown
 from cctree.tables.source import Batch, Request
 from cctree.tables.table import Column, Table
 from protocols.errors import InputError
@@ -16,6 +16,7 @@ from protocols.errors import InputError
 Row = Sequence[str]
 
 TOP_ROWS = 100  # in which the header is looked for
+_TITLE_ROWS = 20
 _CELLS_AT_ONCE = 1 << 18
 
 
@@ -32,14 +33,14 @@ def find_header(origin: str, top: Sequence[Row], request: Request) -> int:
     if not top:
         raise InputError(f"{origin} is empty. It needs at least a header row that names columns.")
     if request.schema is not None:
-        known = [sum(request.is_named_in([cell]) for cell in row) for row in top[:20]]
+        known = [request.names_in(row) for row in top[:_TITLE_ROWS]]
         if max(known):
             return known.index(max(known))
-    for index, row in enumerate(top):
+    for index, row in enumerate(top[:_TITLE_ROWS]):
         if not _is_note(row, top[-1]):
-            if index and (first := top[0]) and _looks_like_data(row, top[index + 1 :]):
+            if index and _looks_like_data(row, top[index + 1 :]):
                 raise InputError(
-                    f"{origin}: the first row, {shown(' '.join(first).strip())}, is a title with "
+                    f"{origin}: the first row, {shown(' '.join(top[0]).strip())}, is a title with "
                     "no header below it, or a header that names too few columns. Start the "
                     "table with one row that names every column."
                 )
@@ -63,10 +64,15 @@ def refuse_stray_rows(table: Table) -> None:
             f"{table.origin}: every column's name is also one of its values, so the header is "
             "missing or is repeated further down. Keep exactly one header row, at the top."
         )
-    first = table.columns[0].cells() if table.ids is None else table.ids
-    last = first[-1].as_py()
+    if len(table) > 2 and len(table.columns) > 1 and _starts_with_units(table.columns):
+        raise InputError(
+            f"{table.origin}, {table.place(0)} has text only above numbers, so it looks like a "
+            "row of units. Delete it."
+        )
+    first = table.columns[0] if table.ids is None else Column(table.ids, np.arange(len(table)))
+    last = first.text(-1)
     is_total = re.fullmatch(r"(grand )?totals?:?", last, re.IGNORECASE)
-    if is_total and pc.equal(first, last).true_count == 1:
+    if is_total and first.counts()[first.indices[-1]] == 1:
         raise InputError(
             f"{table.origin}: the last row, {shown(last)}, looks like a row of totals. Delete it."
         )
@@ -82,6 +88,16 @@ def _is_note(row: Row, data_row: Row) -> bool:
 def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
     pairs = (pair for other in below for pair in zip(row, other, strict=False))
     return not below or any(cell == under and cell.strip() for cell, under in pairs)
+
+
+def _starts_with_units(columns: Sequence[Column]) -> bool:
+    labelled = [column for column in columns if column.text(0)]
+    return bool(labelled) and all(
+        not is_number(column.text(0))
+        and all(map(is_number, column.texts.take(column.indices[1:TOP_ROWS]).to_pylist()))
+        and column.counts()[column.indices[0]] == 1
+        for column in labelled
+    )
 
 
 def _recurs(name: str, column: Column) -> bool:

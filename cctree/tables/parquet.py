@@ -57,5 +57,6 @@ def _opened(path: Path, read_dictionary: list[str] | None = None) -> Iterator[pq
             yield pq.ParquetFile(stream, read_dictionary=read_dictionary)
         except (pa.ArrowException, OSError):
             raise InputError(
-                f"{path} is damaged or is not a Parquet file. Write it again, or remove it."
+                f"{path} is damaged or is not a Parquet file. Write it again; "
+                "a folder given as a table must hold only Parquet files."
             ) from None

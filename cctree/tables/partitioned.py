@@ -65,7 +65,7 @@ def open_counter(table: Table, schema: Schema) -> Counter:
     codes = [_task(partial(encode, schema=schema), partition) for partition in table.partitions]
     if _on_cluster() or len(table) * len(schema) <= CACHED_CELLS:
         codes = _dask().persist(*codes)  # a cluster's workers spill to disk
-    return _PartitionCounter(codes, over_partitions(codes, _row_count, sum))
+    return _PartitionCounter(codes, over_partitions(codes, _row_count, _total))
 
 
 def over_partitions(
@@ -93,7 +93,7 @@ class _PartitionCounter:
     def histograms(self, level: Level) -> Integers:
         self._levels[level.depth :] = [level]
         count = partial(_histograms, tuple(self._levels))
-        return over_partitions(self._codes, count, partial(reduce, operator.add))
+        return over_partitions(self._codes, count, _total)
 
 
 def _histograms(levels: Sequence[Level], codes: Integers) -> Integers:
@@ -101,6 +101,10 @@ def _histograms(levels: Sequence[Level], codes: Integers) -> Integers:
     for level in levels[:-1]:
         rows.descend(level)
     return rows.histograms(levels[-1])
+
+
+def _total(terms: Sequence[Any]) -> Any:
+    return reduce(operator.add, terms)
 
 
 def _row_count(codes: Integers) -> int:

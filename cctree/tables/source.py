@@ -41,8 +41,9 @@ class Request:
         """The keys of the columns that are not attributes."""
         return {name_key(name) for name in (*self.ignore, self.id_column) if name is not None}
 
-    def is_named_in(self, header: Sequence[str]) -> bool:
-        return any(name_key(name) in self.attributes for name in header)
+    def names_in(self, row: Sequence[str]) -> int:
+        """How many of the schema's attributes the row names."""
+        return len(self.attributes.keys() & map(name_key, row))
 
     def wants(self, key: str) -> bool:
         return key not in self.set_aside and (self.schema is None or key in self.attributes)
@@ -91,7 +92,7 @@ def not_categorical(origin: str, name: str) -> InputError:
 def _header(source: Source, request: Request) -> list[str]:
     """Numbered columns take the schema's names in order, skipping those that are set aside."""
     header = [tidy(name) for name in source.header]
-    if not source.numbered or request.schema is None or request.is_named_in(header):
+    if not source.numbered or request.schema is None or request.names_in(header):
         return header
     unnamed = [position for position, name in enumerate(header) if name not in request.set_aside]
     if len(unnamed) != len(request.schema):
@@ -111,7 +112,8 @@ def _id_positions(origin: str, header: list[str], id_column: str | None) -> list
     positions = [p for p, name in enumerate(header) if name_key(name) == name_key(id_column)]
     if not positions:
         raise InputError(
-            f"{origin} has no ID column {shown(id_column)}. Its columns are {listed(header, 12)}."
+            f"{origin} has no ID column {shown(id_column)}; its header is {listed(header, 12)}. "
+            "Give --id one of these, or delete whatever stands above the real header."
         )
     return positions if id_column else positions[:1]
 

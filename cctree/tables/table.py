@@ -19,8 +19,8 @@ class Column:
     def counts(self) -> Integers:
         return np.bincount(self.indices, minlength=len(self.texts))
 
-    def cells(self) -> pa.StringArray:
-        return self.texts.take(self.indices)
+    def text(self, row: int) -> str:
+        return self.texts[int(self.indices[row])].as_py()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
