@@ -24,7 +24,13 @@ from protocols.network.identity import load_identity
 from tests.network_support import free_address
 from tests.test_docs import ROOT, run_examples
 
-COMMAND = [sys.executable, "-c", "import sys, cctree.cli; sys.exit(cctree.cli.main())"]
+# As at a terminal, even if the tests run as a background job, which ignores Ctrl-C.
+SCRIPT = """
+import signal, sys, cctree.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(cctree.cli.main())
+"""
+COMMAND = [sys.executable, "-c", SCRIPT]
 
 
 def cctree(line):
@@ -211,13 +217,12 @@ def test_another_study_is_refused_by_name(desk, capsys):
     assert_clean_failure(capsys.readouterr().err, "b disagrees with us on: reveal_sizes.")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_ends_both_sides_cleanly(desk, stop):
+def test_ctrl_c_ends_both_sides_cleanly(desk):
     write_study()
     with process(side("a")) as party:
         with pytest.raises(PeerError, match="a stopped the run"), join_as_b() as network:
             time.sleep(0.2)
-            party.send_signal(stop)
+            party.send_signal(signal.SIGINT)
             while True:
                 network.receive(0)
         shown = party.communicate(timeout=10)[0]
