@@ -38,7 +38,7 @@ class WithinBudget:
     def _check(self, when: str) -> None:
         plan, method = self._plan, self._plan.method
         assert plan.backend
-        expected = self._forecast.bytes * plan.backend.traffic(len(plan.names))
+        expected = self._forecast.bytes
         if expected <= method.budget:
             return
         cheaper = ["a larger --min-size or --purity", "fewer attributes or values"]

@@ -1,6 +1,7 @@
-"""What the oblivious protocol sends on backend `ot`, worked out from public sizes alone.
+"""What the oblivious protocol sends, worked out from public sizes alone.
 
-A test holds these formulas to the meter. They serve forecasts; a reported cost is always counted.
+The formulas are backend ot's, and a test holds them to its meter. Other backends' bytes are rough
+multiples. They serve forecasts only: a reported cost is always counted.
 """
 
 import math
@@ -30,6 +31,8 @@ class Forecast:
     def __init__(self, plan: Plan, rows: int) -> None:
         self._plan, self._rows, self._widths = plan, rows, Widths.of(plan)
         self._workload = Workload(plan) if plan.method.vertical and not plan.shuffles else None
+        assert plan.backend
+        self._traffic = plan.backend.traffic(len(plan.names))
         self.bytes, self.rounds = float(_SET_UP_BYTES), _SET_UP_ROUNDS
         if plan.shuffles:
             self._shuffle()
@@ -75,7 +78,8 @@ class Forecast:
         payload = self._rows * int(workload.together.sum())
         widening = payload / BLOCK_ITEMS * (max(self._widths.count - 7, 1) + _TRANSFER)
         bits = transfers * _TRANSFER + 8 * payload + widening
-        self._add(bits, 2 * math.ceil(payload / MESSAGE_BYTES))
+        self.bytes += bits / 8 * self._traffic.overlaps
+        self.rounds += 2 * math.ceil(payload / MESSAGE_BYTES)
 
     def _xlogx(self, counts: int) -> None:
         bits, width = self._widths.count, self._widths.score
@@ -92,7 +96,7 @@ class Forecast:
         self._add(count * digits * (32 + 4 * _TRANSFER + _product(2)), 2 + _log2(digits))
 
     def _add(self, bits: float, rounds: int) -> None:
-        self.bytes += bits / 8
+        self.bytes += bits / 8 * self._traffic.gates
         self.rounds += rounds
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cctree.disclosure import disclosures
 from cctree.outcome import Outcome
 from cctree.tree import Tree
 from cctree.views.facts import Sizes, headline, known_sizes, setting, trust_model
@@ -23,6 +24,7 @@ def summarise(outcome: Outcome) -> str:
             f"{setting(plan)}: {duration(cost.seconds)}, {byte_size(cost.bytes)}, "
             f"{counted(cost.rounds, 'round')} ({trust_model(plan)})."
         )
+        lines += [f"{visible(entry.who)} learnt {entry.what}." for entry in disclosures(plan)]
     lines += [f"Note: {visible(note)}" for note in outcome.notes]
     return "\n".join(lines)
 

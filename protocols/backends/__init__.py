@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from protocols.backends.interface import Circuits, Ratios
     from protocols.network.mesh import Network
+
+
+class Traffic(NamedTuple):
+    """For the budget: roughly how many times backend ot's bytes a backend's circuits send."""
+
+    gates: float
+    overlaps: float
 
 
 @dataclass(frozen=True)
@@ -20,8 +27,7 @@ class Backend:
     max_parties: int | None = None
     private: bool = True
     digits: int = 7  # the decimals to which entropies are compared by default
-    # For the budget: roughly how many times backend ot's bytes its circuits send, by parties.
-    traffic: Callable[[int], float] = lambda parties: 1
+    traffic: Callable[[int], Traffic] = lambda parties: Traffic(1, 1)
 
     def open_ratios(self, network: "Network") -> "Ratios":
         return _load(self.ratios)(network)
@@ -64,7 +70,22 @@ def _load(path: str | None) -> type:
     return getattr(import_module(module, __name__), name)
 
 
+def _mpyc_traffic(parties: int) -> Traffic:
+    pairs = parties * (parties - 1) / 2
+    return Traffic(1700 if parties == 2 else 24 * pairs, pairs)
+
+
 register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2))
-register(Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16))
+register(
+    Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16, traffic=_mpyc_traffic)
+)
 register(Backend("paillier", ratios=".paillier:PaillierRatios", max_parties=2, digits=2))
-register(Backend("plain", ".plain:PlainRatios", ".plain:PlainCircuits", private=False))
+register(
+    Backend(
+        "plain",
+        ".plain:PlainRatios",
+        ".plain:PlainCircuits",
+        private=False,
+        traffic=lambda parties: Traffic(0.01 * parties**2, 0.01),
+    )
+)

@@ -22,8 +22,9 @@ from protocols.ot.blocks import random_array
 from protocols.ot.gilboa import cross_products
 from protocols.ot.transfers import Transfers
 
-# MPyC's switch for building its docs: without it, importing parses sys.argv and may fork.
-with mock.patch.dict(os.environ, READTHEDOCS="True"):
+# Importing MPyC parses sys.argv and may start processes, unless it thinks that its docs are being
+# built. Even then it sets up logging.
+with mock.patch.dict(os.environ, READTHEDOCS="True"), mock.patch("logging.basicConfig"):
     from mpyc import asyncoro, sectypes
     from mpyc import runtime as stock
 

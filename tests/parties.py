@@ -1,0 +1,54 @@
+"""Joint runs on tables of codes: in threads for speed, or in a process for each party."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from cctree.joint import Holding, take_part
+from cctree.plan import Method, Plan
+from protocols.network.launch import launch
+from tests.support import in_threads
+
+
+def deal(schema, thresholds, codes, *, owners=None, cuts=None, helpers=0, max_rows=None, **choices):
+    """A plan and each party's holding. With `owners` it is vertical, Bob's rows reversed."""
+    rows = codes.shape[1]
+    if owners is None:
+        parts = np.split(codes, [rows // 3] if cuts is None else cuts, axis=1)
+        holdings = [Holding(part.copy()) for part in parts]
+    else:
+        choices |= {"partition": "vertical", "id_column": "id"}
+        holdings = [
+            Holding(
+                (codes * np.equal(owners, party)[:, None])[:, order],
+                pa.array(order.astype(str), pa.string()),
+            )
+            for party, order in enumerate([np.arange(rows), np.arange(rows)[::-1]])
+        ]
+    holdings += [None] * helpers
+    names = tuple(f"party {index}" for index in range(len(holdings)))
+    method = Method(thresholds, **choices)
+    return Plan(schema, method, max_rows or max(rows, 1), names, tuple(owners or ())), holdings
+
+
+def halves(schema):
+    return [int(j >= len(schema) // 2) for j in range(len(schema))]
+
+
+def run_in_threads(plan, holdings, **options):
+    return in_threads([partial(take_part, plan=plan, holding=own) for own in holdings], **options)
+
+
+def run_in_processes(deals):
+    """For each deal, every party's outcome. A process is given only its own holdings."""
+    jobs = [
+        partial(_play, [(plan, holdings[me]) for plan, holdings in deals])
+        for me in range(len(deals[0][1]))
+    ]
+    return list(zip(*launch(jobs), strict=True))
+
+
+def _play(runs, seat):
+    with seat.connect() as network:
+        return [take_part(network, plan, holding) for plan, holding in runs]
