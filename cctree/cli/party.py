@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli.fit import show_level
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
 from cctree.output import new_results
 from protocols.errors import InputError
@@ -85,12 +86,8 @@ def run_party(args: argparse.Namespace) -> None:
     from cctree.joint import take_part
     from cctree.results import write_results
     from cctree.views.summary import summarise
-    from cctree.views.wording import counted
     from protocols.network.connect import DEFAULT_WAIT, connect
     from protocols.network.contact import Address
-
-    def show_level(depth: int, nodes: int) -> None:
-        _say(f"Level {depth}: {counted(nodes, 'node')}.")
 
     listen = None if args.listen is None else Address.parse(args.listen)
     wait = DEFAULT_WAIT if args.wait is None else args.wait

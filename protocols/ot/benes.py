@@ -6,8 +6,6 @@ sub-networks of one depth at once.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from protocols.arrays import Array, Bools, Integers
 
@@ -24,8 +22,7 @@ def sides(wires: Array, span: int) -> tuple[Array, Array]:
 
 def route(targets: Integers) -> list[Bools]:
     """For each layer, which switches swap so that wire i ends up at `targets[i]`."""
-    wires = np.arange(len(targets), dtype=np.int32)
-    targets = targets.astype(np.int32)
+    wires = np.arange(len(targets))
     inward, outward = [], []
     span = len(targets) // 2
     while span > 1:
@@ -33,19 +30,21 @@ def route(targets: Integers) -> list[Bools]:
         sources[targets] = wires
         # Wires that share a switch, at either end, must cross different halves. Two such steps
         # lead to a wire that crosses the same half, so each loop of double steps takes one half.
-        loops = _loops(sources[targets[wires ^ span] ^ span])
+        loops = _loops(sources[targets[wires ^ span] ^ span], span)
         second_half = loops > loops[wires ^ span]
         inward.append(sides(second_half, span)[0].ravel())
         outward.append(sides(second_half[sources], span)[0].ravel())
-        half = second_half * np.int32(span)
+        half = second_half * span
         inner = np.empty_like(targets)
         inner[wires & ~span | half] = targets & ~span | half
         targets, span = inner, span // 2
     return [*inward, targets[::2] & 1 == 1, *reversed(outward)]
 
 
-def _loops(successors: Integers) -> Integers:
-    """A number for each cycle of a permutation."""
-    count = len(successors)
-    graph = csr_array((np.ones(count), successors, np.arange(count + 1, dtype=np.int32)))
-    return connected_components(graph, connection="strong")[1]
+def _loops(successors: Integers, longest: int) -> Integers:
+    """The lowest wire on each wire's cycle, by looking twice as far ahead at every step."""
+    lowest = np.arange(len(successors), dtype=np.int32)
+    for _ in range((longest - 1).bit_length()):
+        np.minimum(lowest, lowest.take(successors, mode="clip"), out=lowest)
+        successors = successors.take(successors, mode="clip")
+    return lowest
