@@ -9,7 +9,7 @@ from cctree.criterion import Thresholds
 from cctree.joint import take_part
 from cctree.outcome import Outcome
 from cctree.tree import Tree
-from experiments.cases import HORIZONTAL, LOOPBACK, Case, Contender, Line
+from experiments.cases import HORIZONTAL, LOOPBACK, Case, Contender, Line, contenders
 from experiments.datasets import Dataset, load_sample
 from experiments.forecast import forecast
 from experiments.options import Options
@@ -38,19 +38,25 @@ class Bench:
             min_size = 20 if len(data) < _LARGE_TABLE else 50
         return Thresholds(min_size, self.options.purity)
 
+    def lineup(self, usual: Sequence[Contender]) -> Sequence[Contender]:
+        """A backend that --backend names takes part even where it usually does not."""
+        return list(contenders(2)) if self.options.backends else usual
+
     def cases(
-        self, data: Dataset, contenders: Iterable[Contender], line: Line | None = None
+        self, data: Dataset, lineup: Iterable[Contender], line: Line | None = None
     ) -> Iterator[Case]:
         """For those contenders that the user wants and that the data allow."""
-        for contender in contenders:
+        for contender in lineup:
             possible = contender.partition == HORIZONTAL or len(data.schema) > 1
             if possible and self.options.wants(contender.protocol, contender.backend):
                 yield Case(data, contender, self.thresholds(data), line or self.stage.line)
 
-    def timed(self, case: Case, *, patience: float = 1, **columns: object) -> Task:
+    def timed(
+        self, case: Case, detail: str = "", *, patience: float = 1, **columns: object
+    ) -> Task:
         """`patience` multiplies --limit, for a run that a suite cannot do without."""
         return Task(
-            title(case, *(f"{name} {value}" for name, value in columns.items())),
+            title(case, detail),
             {**case.describe(), **columns},
             lambda: [self.measure(case)],
             too_slow=forecast(case) > self.options.limit * patience,
@@ -70,7 +76,7 @@ class Bench:
             partial(take_part, plan=case.plan, holding=case.holding(party))
             for party in range(case.contender.parties)
         ]
-        return self.stage.run(jobs, case.contender.backend, case.line)
+        return self.stage.run(jobs, case.needs, case.line)
 
     def repeat(self, run: Callable[[], Cost]) -> Row:
         costs = [run()]
@@ -103,7 +109,7 @@ def verdict(case: Case, trees: Sequence[Tree]) -> Row:
     }
 
 
-def title(case: Case, *details: str) -> str:
+def title(case: Case, detail: str = "") -> str:
     contender = case.contender
     parts = [
         f"{case.data.name} {contender.partition}",
@@ -111,6 +117,6 @@ def title(case: Case, *details: str) -> str:
         f"{contender.parties} parties" if contender.parties > 2 else "",
         "sizes revealed" if contender.reveal_sizes else "",
         "" if case.line == LOOPBACK else case.line.name,
-        *details,
+        detail,
     ]
     return ", ".join(filter(None, parts))

@@ -15,6 +15,7 @@ from cctree.joint import Holding
 from cctree.plan import Method, Plan
 from cctree.tree import Tree
 from experiments.datasets import Dataset
+from experiments.jobs import Needs
 from protocols.backends import backends_for
 
 HORIZONTAL, VERTICAL = "horizontal", "vertical"
@@ -42,6 +43,13 @@ class Contender:
     parties: int = 2
     reveal_sizes: bool = False
     digits: int | None = None
+
+
+SHUFFLED = Contender(VERTICAL, "oblivious", "ot", reveal_sizes=True)
+
+
+def both_ways(protocol: str, backend: str) -> list[Contender]:
+    return [Contender(partition, protocol, backend) for partition in (HORIZONTAL, VERTICAL)]
 
 
 def contenders(parties: int) -> Iterator[Contender]:
@@ -95,6 +103,11 @@ class Case:
         if self.rounds_entropies:
             return self.plan.digits >= EXACT_DIGITS
         return self.contender.protocol != "compose"
+
+    @property
+    def needs(self) -> Needs:
+        """Arrow would import pandas on first touching the IDs."""
+        return Needs(self.contender.backend, ("pandas",) if self.plan.method.vertical else ())
 
     def holding(self, party: int) -> Holding | None:
         """An even share of the rows or the attributes; None for a helper."""

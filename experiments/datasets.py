@@ -14,7 +14,7 @@ from cctree.schema import Schema
 from cctree.spelling import listed
 from cctree.tables import Table, draft_schema, encode, read_table, settle_schema
 from experiments.options import Options
-from protocols.arrays import Integers
+from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
 
 
@@ -35,9 +35,14 @@ class Dataset:
         parts = [self.schema.widths, self.codes, *([] if self.classes is None else [self.classes])]
         return hashlib.sha256(b"".join(part.astype("<u2").tobytes() for part in parts)).hexdigest()
 
-    def rows(self, chosen: Integers | slice) -> Self:
+    def rows(self, chosen: Integers | Bools | slice) -> Self:
         classes = None if self.classes is None else self.classes[chosen]
         return replace(self, codes=np.ascontiguousarray(self.codes[:, chosen]), classes=classes)
+
+    def lopsided(self) -> Bools:
+        """The rows of every other class, by size. Without labels, the first attribute stands in."""
+        kinds = self.codes[0] if self.classes is None else self.classes
+        return np.isin(kinds, np.argsort(-np.bincount(kinds), kind="stable")[::2])
 
     def first_attributes(self, count: int) -> Self:
         return replace(

@@ -3,6 +3,8 @@
 No forecast is ever reported as a result. A backend that is not listed here is always run.
 """
 
+import math
+
 import numpy as np
 
 from cctree.criterion import SMALL
@@ -11,24 +13,26 @@ from experiments.cases import Case
 
 PAILLIER_WAP = 0.02  # seconds for each number
 YAO_STEP = 0.001  # for each number in a comparison's range
-_OT_BYTE = 8e-9
 
 
 def forecast(case: Case) -> float:
-    contender, plan, tree = case.contender, case.plan, case.central
-    schema, vertical = plan.schema, plan.method.vertical
-    large, splits = (int(np.count_nonzero(f)) for f in (tree.verdicts != SMALL, tree.verdicts >= 0))
+    contender, plan, tree, line = case.contender, case.plan, case.central, case.line
+    schema, vertical, rows = plan.schema, plan.method.vertical, len(case.data)
+    large = int(np.count_nonzero(tree.verdicts != SMALL))
     counts = large * schema.columns
     match contender.protocol, contender.backend:
         case "oblivious", "ot":
-            cost = estimate_cost(plan, tree, len(case.data))
-            waiting = cost.rounds * case.line.round_trip / 2
-            return cost.bytes * (_OT_BYTE + 4 / case.line.bits_per_second) + waiting
+            cost = estimate_cost(plan, tree, rows)
+            sending = cost.bytes * 8 / 2 / line.bits_per_second  # half goes each way
+            return cost.bytes * 5e-9 + sending + cost.rounds * line.round_trip / 2
         case "oblivious", "mpyc":
-            return counts * 1e-3
+            each = 4e-3 if contender.parties == 2 else 1.5e-3 * (contender.parties / 3) ** 2
+            return counts * (each + vertical * rows * 5e-7)
+        case "paper", "mpyc":
+            return (0 if vertical else counts * 3e-5) + len(tree) * 3e-4
         case "paper", "paillier" if vertical:
-            scores = 2 * np.log2(schema.widths.max()) * 10**plan.digits
-            return 2 * large * PAILLIER_WAP + splits * float(scores) * YAO_STEP
+            scores = 2 * math.log2(schema.widths.max()) * 10.0**plan.digits
+            return 2 * large * PAILLIER_WAP + (len(tree) - tree.cluster_count) * scores * YAO_STEP
         case "paper", "paillier":
             return counts * PAILLIER_WAP + len(tree) * case.thresholds.min_size * YAO_STEP
     return 0.0

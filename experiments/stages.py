@@ -5,7 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from experiments.cases import LOOPBACK, Line
-from experiments.jobs import Job, Result, play, preload
+from experiments.jobs import Job, Needs, Result, play
 from experiments.options import Options
 from protocols.errors import InputError
 from protocols.network.connect import connect
@@ -20,7 +20,7 @@ MPYC_BASE_PORT = 11365
 class Stage(Protocol):
     line: Line  # what the parties are joined by, unless a suite imitates another
 
-    def run(self, jobs: Sequence[Job[Result]], backend: str, line: Line = LOOPBACK) -> list[Result]:
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
         """Given one job a party, the results of the parties that are here."""
 
 
@@ -32,11 +32,11 @@ class OneMachine:
     def __init__(self, modules: Sequence[str], base_port: int | None) -> None:
         self._modules, self._base_port = modules, base_port
 
-    def run(self, jobs: Sequence[Job[Result]], backend: str, line: Line = LOOPBACK) -> list[Result]:
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
         relay = None if line == LOOPBACK else Relay(line.round_trip, line.bits_per_second)
         return launch(
-            [partial(play, job, self._modules, backend) for job in jobs],
-            star=not backend,
+            [partial(play, job, self._modules, needs) for job in jobs],
+            star=not needs.backend,
             wiring=Wiring(self._base_port, relay),
         )
 
@@ -63,11 +63,13 @@ class SeveralHosts:
         ]
         self._runs = 0
 
-    def run(self, jobs: Sequence[Job[Result]], backend: str, line: Line = LOOPBACK) -> list[Result]:
-        preload(backend)
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
+        needs.load()
         self._runs += 1
         settings = {**self._agreed, "the run that comes next": self._runs}
-        network = connect(self._me, self._contacts, self._identity, settings, star=not backend)
+        network = connect(
+            self._me, self._contacts, self._identity, settings, star=not needs.backend
+        )
         with network:
             return [jobs[self._me](network)]
 

@@ -20,7 +20,7 @@ def with_series(rows: pd.DataFrame, *, parties: bool = True) -> pd.DataFrame:
     return rows.assign(series=rows.apply(name, axis=1), megabytes=rows.bytes / 1e6)
 
 
-def cost_table(rows: pd.DataFrame, **leading: str) -> pd.DataFrame:
+def cost_table(rows: pd.DataFrame, /, **leading: str) -> pd.DataFrame:
     """`leading` gives the headings of the columns that come before the costs."""
 
     def tree(row: pd.Series) -> str:

@@ -23,9 +23,8 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
             chart.dots(panel, here, "dataset", measure, rows.dataset.unique())
         logarithmic(panels[0].yaxis)
         panels[0].set_ylabel(label)
-    for top, bottom, partition in zip(chart.panels[0], chart.panels[-1], partitions, strict=True):
+    for top, partition in zip(chart.panels[0], partitions, strict=True):
         top.set_title(partition.capitalize())
-        bottom.tick_params(axis="x", labelrotation=30 * (rows.dataset.nunique() > 5))
     desk.figure(chart.finished(columns=5))
 
 

@@ -45,7 +45,7 @@ def look(colour: str, marker: str, line: str = "-", *, hollow: bool = False) -> 
     return {"color": colour, "marker": marker, "linestyle": line, "markerfacecolor": face}
 
 
-_KNOWN = {
+KNOWN = {
     "oblivious on ot": look(BLUE, "o"),
     "oblivious on ot, sizes revealed": look(BLUE, "o", "--", hollow=True),
     "oblivious on mpyc": look(GREEN, "D"),
@@ -55,6 +55,7 @@ _KNOWN = {
     "paper on paillier": look(ORANGE, "^"),
     "paper on plain": look("0.4", "x", ":"),
     "compose": look(PINK, "v", ":"),
+    "compose, 3 parties": look(PINK, "v", "--", hollow=True),
 }
 _OTHERS = [
     look(BLUE, "o"),
@@ -79,7 +80,7 @@ class Chart:
         looks: dict[str, Look] | None = None,
         **sharing: Any,
     ) -> None:
-        names, known = list(dict.fromkeys(series)), looks or _KNOWN
+        names, known = list(dict.fromkeys(series)), looks or KNOWN
         self._looks = {name: known[name] for name in known if name in names}
         taken = {style["marker"] for style in self._looks.values()}
         spare = cycle([style for style in _OTHERS if style["marker"] not in taken])
@@ -105,14 +106,16 @@ class Chart:
             _draw(panel, points[x].map(groups.index) + shift, points, y, style)
         for stripe in range(1, len(groups), 2):
             panel.axvspan(stripe - 0.5, stripe + 0.5, color="0.955", linewidth=0, zorder=0)
-        panel.set_xticks(range(len(groups)), groups)
+        slanted: Look = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+        panel.set_xticks(range(len(groups)), groups, **(slanted if len(groups) > 4 else {}))
         panel.set_xlim(-0.5, len(groups) - 0.5)
         panel.tick_params(axis="x", length=0)
 
     def finished(self, columns: int) -> Figure:
-        line = {} if self._joined else {"linestyle": ""}
+        line: Look = {} if self._joined else {"linestyle": ""}
         handles = [Line2D([], [], **(style | line)) for style in self._looks.values()]
         self.figure.legend(handles, list(self._looks), loc="outside upper center", ncols=columns)
+        self.figure.align_ylabels()
         return self.figure
 
 
