@@ -36,10 +36,10 @@ class Attribute:
             )
         if self.spellings not in (None, MERGE, KEEP):
             raise InputError(f'Set "spellings" of {self.name!r} to "{MERGE}" or "{KEEP}".')
-        same = likeness if self.spellings == MERGE else tidy
-        _refuse_repeats(self.values, same, f"Attribute {self.name!r} lists the value")
         if self.bins:
             self._check_bins()
+        same = likeness if self.spellings == MERGE else tidy
+        _refuse_repeats(self.values, same, f"Attribute {self.name!r} lists the value")
 
     def _check_bins(self) -> None:
         edges = (-math.inf, *self.bins, math.inf)

@@ -72,8 +72,7 @@ def _draft(args: argparse.Namespace) -> tuple[str, str]:
     from cctree.tables.schemafile import load_schema
 
     schemas = {path: load_schema(path) for path in args.files if path.suffix.lower() == ".json"}
-    bins = {a.name: a.bins for schema in schemas.values() for a in schema if a.bins}
-    bins |= dict(args.bins)
+    bins = dict(args.bins) | {a.name: a for schema in schemas.values() for a in schema if a.bins}
     drafts, held = [], list[str]()
     for path in args.files:
         if path in schemas:

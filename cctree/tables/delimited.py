@@ -26,7 +26,8 @@ from cctree.tables.source import Batch, Request, Source
 from protocols.errors import InputError
 
 SEPARATORS = ",;\t|"
-MAX_LINE = 1 << 22  # bytes; Arrow needs each row to fit in one block
+MAX_LINE = 1 << 20  # Arrow needs each row to fit in one block
+_COLUMNS_PER_BLOCK = 64  # small blocks stay in cache, but each costs some calls for each column
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -50,9 +51,10 @@ def open_delimited(path: Path, request: Request) -> Source:
     else:
         index = find_header(str(path), rows, request)
         header, skip = rows[index], top[index][1]
+    # Arrow would take a quote after a space as part of the cell.
     padded = any(re.search(f'(^|{re.escape(separator)}) +"', line) for line in top_lines)
     text = replace(text, skip=skip, width=len(header))
-    batches = text.batches_by_line if padded or len(top) < 2 else text.batches
+    batches = text.batches_by_line if padded else text.batches
     return Source(str(path), header, batches, numbered, text.line_of)
 
 
@@ -97,26 +99,23 @@ class _Text:
     def line_of(self, row: int) -> int:
         return next(islice(self.records(), row, None))[0]
 
-    def check(self) -> None:
-        for _ in self.rows():
-            pass
-
-    def batches_by_line(self, positions: list[int]) -> Iterator[Batch]:
-        """For files with spaces before their quotes, which Arrow would take as part of the cell."""
-        return batches_of(self.rows(), self.width, positions)
+    def batches_by_line(self, positions: list[int], done: int = 0) -> Iterator[Batch]:
+        return batches_of(islice(self.rows(), done, None), self.width, positions)
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
-        spans_lines = False
+        done, settled = 0, True
         try:
             for batch in self._stream(positions):
                 columns = batch.columns
-                spans_lines = spans_lines or any(map(_holds_line_break, columns))
-                yield _without_blank_rows(columns, positions)
-        except (pa.ArrowInvalid, OSError) as error:
-            self.check()
-            raise InputError(f"{self.path} cannot be read as a table: {str(error)!r}.") from None
-        if spans_lines:  # Arrow lets a stray quote swallow the rows below it
-            self.check()
+                # Arrow lets a stray quote swallow the rows below it.
+                settled = settled and not any(map(_holds_line_break, columns))
+                rows, cells = _without_blank_rows(columns, positions)
+                done += rows
+                yield rows, cells
+        except (pa.ArrowInvalid, OSError):  # a fault, or merely a line of spaces
+            settled = False
+        if not settled:  # go over the lines, to name the fault or read what is left
+            yield from self.batches_by_line(positions, done)
 
     def _stream(self, positions: list[int]) -> Iterator[pa.RecordBatch]:
         # Unwanted columns are still split off, since they decide whether a row is blank.
@@ -128,19 +127,12 @@ class _Text:
                 arrow_csv.ReadOptions(
                     column_names=list(types),
                     skip_rows=self.skip,
-                    block_size=MAX_LINE,
+                    block_size=MAX_LINE * min(1 + self.width // _COLUMNS_PER_BLOCK, 8),
                     use_threads=False,
                 ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.separator,
-                    newlines_in_values=True,
-                    invalid_row_handler=self._judge_ragged,
-                ),
+                arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
                 arrow_csv.ConvertOptions(column_types=types),
             )
-
-    def _judge_ragged(self, row: arrow_csv.InvalidRow) -> str:
-        return "skip" if is_blank(row.text.split(self.separator)) else "error"
 
 
 def _is_gzip(path: Path) -> bool:

@@ -54,9 +54,14 @@ class Draft:
         return cls(origin, 0, tuple(columns))
 
 
-def draft_schema(table: Table, bins: Mapping[str, Iterable[float]] | None = None) -> Draft:
-    """Count each column's values. `bins` gives interval edges for numeric columns, by name."""
-    binnings = {name_key(n): Attribute.binned(n, edges) for n, edges in (bins or {}).items()}
+def draft_schema(
+    table: Table, bins: Mapping[str, Iterable[float] | Attribute] | None = None
+) -> Draft:
+    """Count each column's values. `bins` gives a numeric column edges, or an attribute's."""
+    binnings = {
+        name_key(name): edges if isinstance(edges, Attribute) else Attribute.binned(name, edges)
+        for name, edges in (bins or {}).items()
+    }
 
     def draft(piece: Table) -> Draft:
         columns = (

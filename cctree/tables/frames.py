@@ -53,7 +53,8 @@ def _cells(column: Any) -> pa.Array:
     try:
         if column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
             cells = pa.array(column, from_pandas=True)
-            if not isinstance(cells.type, pa.BaseExtensionType):
+            kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+            if not isinstance(kind, pa.BaseExtensionType):  # such as periods and intervals
                 return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     except pa.ArrowException:  # a type that Arrow lacks, or a categorical of several types
         pass

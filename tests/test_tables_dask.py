@@ -1,0 +1,89 @@
+"""Tables larger than memory, counted by Dask."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cctree.central import central_tree
+from cctree.criterion import Thresholds
+from cctree.samples import sample_path
+from cctree.tables import (
+    check_ids,
+    draft_schema,
+    encode,
+    open_counter,
+    partitioned,
+    read_table,
+    settle_schema,
+)
+from protocols.errors import InputError
+from tests.support import sample
+
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+
+THRESHOLDS = Thresholds(20, 0.3)
+
+
+@pytest.fixture
+def votes():
+    return pd.read_csv(sample_path("votes"))
+
+
+def assert_counts_votes(table):
+    schema, codes = sample("votes")
+    assert (table.in_memory, len(table), table.ignored) == (False, 435, ("class",))
+    assert settle_schema([draft_schema(table)]) == schema
+    counter = open_counter(table, schema)
+    assert len(counter) == 435
+    assert central_tree(schema, THRESHOLDS, counter) == central_tree(schema, THRESHOLDS, codes)
+    return counter
+
+
+def test_a_dask_frame_on_a_local_cluster(votes):
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.Client(host="127.0.0.1", **options) as client:
+        frame = dd.from_pandas(votes, npartitions=4)
+        counter = assert_counts_votes(read_table(frame, ignore=["class"]))
+        assert len(client.who_has()) >= 4, f"the codes of {counter} stay on the workers"
+
+
+@pytest.mark.parametrize("cached_cells", [0, 10**6])
+def test_a_folder_of_parquet_files(votes, tmp_path, monkeypatch, cached_cells):
+    monkeypatch.setattr(partitioned, "PARTITION_ROWS", 50)
+    monkeypatch.setattr(partitioned, "CACHED_CELLS", cached_cells)
+    votes[:400].to_parquet(tmp_path / "a.parquet", row_group_size=25)
+    votes[:0].to_parquet(tmp_path / "b.parquet")
+    votes[400:].iloc[:, ::-1].astype("category").to_parquet(tmp_path / "c.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    table = read_table(tmp_path, ignore=["class"])
+    assert len(table.partitions) == 10
+    assert_counts_votes(table)
+    schema, codes = sample("votes")
+    assert np.array_equal(encode(table, schema), codes)
+
+
+def test_columns_in_folder_names_and_a_second_tree(votes, tmp_path):
+    votes.to_parquet(tmp_path, partition_cols=["crime"])
+    schema, codes = sample("votes")
+    counter = open_counter(read_table(tmp_path, schema=schema), schema)
+    for thresholds in (THRESHOLDS, Thresholds(100, 0.3)):
+        assert central_tree(schema, thresholds, counter) == central_tree(schema, thresholds, codes)
+
+
+def test_a_value_outside_the_schema_is_found_before_counting(votes, tmp_path):
+    votes.to_parquet(tmp_path / "a.parquet")
+    votes.assign(crime="maybe").to_parquet(tmp_path / "b.parquet")
+    with pytest.raises(InputError, match=r"b\.parquet, row 1, column 'crime': 'maybe'"):
+        open_counter(read_table(tmp_path), sample("votes")[0])
+
+
+def test_folders_that_cannot_be_used(votes, tmp_path):
+    with pytest.raises(InputError, match="no Parquet files"):
+        read_table(tmp_path)
+    votes.to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="vertical run needs one file"):
+        check_ids(read_table(tmp_path, id_column="class"))
+    votes.to_csv(tmp_path / "b.csv")
+    with pytest.raises(InputError, match=r"b\.csv is damaged or is not a Parquet file"):
+        read_table(tmp_path)
