@@ -66,8 +66,8 @@ class Bench:
         outcomes: list[Outcome] = []
 
         def run() -> Cost:
-            outcomes.extend(self.run(case))
-            return outcomes[-1].cost
+            outcomes.extend(latest := self.run(case))
+            return latest[0].cost
 
         return {**self.repeat(run), **verdict(case, [outcome.tree for outcome in outcomes])}
 

@@ -38,5 +38,5 @@ def report(folder: Path, suites: Sequence[str]) -> list[str]:
 def _read(path: Path) -> pd.DataFrame:
     read_rows(path)  # refuses a file that is not ours
     return pd.read_csv(
-        path, converters=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
+        path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
     ).fillna(dict.fromkeys(_TEXT, ""))

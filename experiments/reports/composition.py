@@ -3,9 +3,10 @@
 import pandas as pd
 
 from experiments.reports.desk import Desk
-from experiments.reports.style import COLUMN, Chart, logarithmic
+from experiments.reports.style import BY_DATASET, COLUMN, Chart, logarithmic, look
 
 _SIZE = (COLUMN, 2.4)
+_LAW = "1 / n"
 
 
 def report(rows: pd.DataFrame, desk: Desk) -> None:
@@ -16,7 +17,7 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
 def _divergence(rows: pd.DataFrame, desk: Desk) -> None:
     headings = {"dataset": "Data", "skew": "Skew", "divergence": "Divergence", "agreement": "ARI"}
     desk.table(rows[list(headings)].rename(columns=headings), "divergence")
-    chart = Chart(rows.series, (1, 1), _SIZE)
+    chart = Chart(rows.series, (1, 1), _SIZE, BY_DATASET)
     panel = chart.panels[0, 0]
     chart.lines(panel, rows, "divergence", "agreement")
     panel.set(xlabel="Divergence between the agents (nats)", ylabel="ARI with the central tree")
@@ -30,25 +31,19 @@ def _agents(rows: pd.DataFrame, desk: Desk) -> None:
     desk.table(rows[list(headings)].rename(columns=headings), "agents")
 
     first = rows.loc[rows.parties.idxmin()]
-    law = first.growing * first.parties / rows.parties
-    chart = Chart(steps.values(), (1, 1), _SIZE)
-    panel = chart.panels[0, 0]
-    panel.plot(rows.parties, law, color="0.5", linestyle=":")
-    panel.annotate(
-        "1 / n",
-        (rows.parties.iloc[-1], law.iloc[-1]),
-        (-14, -5),
-        textcoords="offset points",
-        ha="right",
-        color="0.3",
+    law = rows.assign(series=_LAW, law=first.growing * first.parties / rows.parties)
+    chart = Chart(
+        [*steps.values(), _LAW], (1, 1), _SIZE, {_LAW: look("0.7", "", "-") | {"linewidth": 3}}
     )
+    panel = chart.panels[0, 0]
+    chart.lines(panel, law, "parties", "law")
     for step, name in steps.items():
         chart.lines(panel, rows.assign(series=name), "parties", step)
     logarithmic(panel.xaxis)
     logarithmic(panel.yaxis)
     label = f"Agents n, sharing {first.rows:,} rows of {first.dataset}"
     panel.set(xlabel=label, xticks=rows.parties, ylabel="Time (s)")
-    desk.figure(chart.finished(columns=2), "agents")
+    desk.figure(chart.finished(columns=3), "agents")
 
 
 def _privacy(rows: pd.DataFrame, desk: Desk) -> None:
@@ -61,7 +56,7 @@ def _privacy(rows: pd.DataFrame, desk: Desk) -> None:
         "gain": "Gain",
     }
     desk.table(rows[list(headings)].rename(columns=headings), "privacy")
-    chart = Chart(rows.series, (1, 1), _SIZE)
+    chart = Chart(rows.series, (1, 1), _SIZE, BY_DATASET)
     panel = chart.panels[0, 0]
     chart.lines(panel, rows, "samples", "gain")
     logarithmic(panel.xaxis)

@@ -4,13 +4,13 @@ import pandas as pd
 
 from experiments.reports.costs import MEASURES
 from experiments.reports.desk import Desk
-from experiments.reports.style import COLUMN, KNOWN, PAGE, Chart, logarithmic
+from experiments.reports.style import BY_DATASET, COLUMN, KNOWN, PAGE, Chart, logarithmic
 
 _LOOKS = {
     "ot": KNOWN["oblivious on ot"],
     **{name.removeprefix("paper on "): style for name, style in KNOWN.items() if "paper" in name},
 }
-_DIGITS = "Decimal digits l"
+_DIGITS = "Decimal digits"
 
 
 def report(rows: pd.DataFrame, desk: Desk) -> None:
@@ -55,7 +55,7 @@ def _agreement(rows: pd.DataFrame, desk: Desk) -> None:
         "Central tree": rows.equals_central.map({True: "yes", False: "no"}),
     }
     desk.table(pd.DataFrame(table), "agreement")
-    chart = Chart(rows.dataset, (1, 1), (COLUMN, 2.3))
+    chart = Chart(rows.dataset, (1, 1), (COLUMN, 2.3), BY_DATASET)
     panel = chart.panels[0, 0]
     chart.lines(panel, rows.assign(series=rows.dataset), "digits", "agreement")
     panel.set(xlabel=_DIGITS, xticks=rows.digits.unique(), ylabel="ARI with the central tree")

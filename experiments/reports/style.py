@@ -29,7 +29,7 @@ STYLE: dict[Any, Any] = {
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.4,
     "lines.linewidth": 0.9,
-    "lines.markersize": 4,
+    "lines.markersize": 3.5,
     "lines.markeredgewidth": 0.8,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "savefig.dpi": 200,
@@ -67,6 +67,11 @@ _OTHERS = [
     look(SKY, "P", "-."),
     look("0.4", "*", ":"),
 ]
+
+
+BY_DATASET = dict(
+    zip(("votes", "mushroom", "adult", "splice", "soybean", "car"), _OTHERS, strict=False)
+)
 
 
 class Chart:

@@ -21,7 +21,7 @@ Sweep = Iterator[tuple[str, float, Case]]
 
 def _rows(bench: Bench) -> Sweep:
     data = bench.datasets("adult")[0]
-    for rows in _fractions(len(data), bench.options.sized((54, 18, 6, 2), (2, 1)), least=2):
+    for rows in _fractions(len(data), bench.options.sized((54, 18, 6, 2), (2,)), least=2):
         for case in _cases(bench, data):  # the thresholds stay those of the whole set
             yield "rows", rows, replace(case, data=data.rows(slice(rows)))
 

@@ -31,7 +31,7 @@ def _side_by_side(bench: Bench, case: Case) -> list[Row]:
         raise LeftOut("SPU is not installed; see docs/experiments.md")
     data, partition = case.data, case.contender.partition
     grow = partial(grow_on_cheetah, python, data.schema, case.thresholds, data.codes, partition)
-    kinds: tuple[str, ...] = bench.options.sized(OT_KINDS, OT_KINDS[:1])
+    kinds: tuple[str, ...] = OT_KINDS
     ours, theirs = [], {kind: list[PeerRun]() for kind in kinds}
     for _ in range(bench.options.repeat_count):
         ours.append(bench.run(case))

@@ -1,0 +1,147 @@
+"""Each suite at a tiny size, and the attacks behind the one on leaks."""
+
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cctree.criterion import SMALL, Thresholds
+from cctree.schema import Schema
+from experiments.cases import HORIZONTAL, VERTICAL, Case, Contender
+from experiments.cli import main
+from experiments.datasets import Dataset, load_sample
+from experiments.leaks import cells, counts
+from experiments.leaks.views import SaysMore, observe, tree_in
+from experiments.reports.desk import Desk
+from experiments.spu import OT_KINDS, PeerRun
+from experiments.stages import OneMachine
+from experiments.suites import spu
+from experiments.suites.joining import class_purity
+
+
+@pytest.fixture
+def suite(tmp_path, monkeypatch):
+    """Runs one, and returns its rows. Figures are built, but not laid out and saved."""
+    figures = []
+    monkeypatch.setattr(Desk, "figure", lambda _, figure, part="": figures.append(figure))
+
+    def run(name, *arguments):
+        assert main(["--suite", name, "--quick", "--out", str(tmp_path), *arguments]) == 0
+        assert figures
+        assert all(panel.lines for figure in figures for panel in figure.axes)
+        return pd.read_csv(tmp_path / f"{name}.csv")
+
+    return run
+
+
+def test_scaling_varies_each_quantity(suite):
+    rows = suite("scaling", "--protocol", "paper", "--backend", "plain")
+    horizontal = rows[rows.partition == HORIZONTAL]
+    sweeps = [(row.varied, getattr(row, row.varied)) for row in horizontal.itertuples()]
+    assert sweeps == [("rows", 50), ("attributes", 8), ("min_size", 50), ("purity", 0.5)]
+    assert rows.equals_central.all()
+
+
+def test_primitives(suite):
+    rows = suite("primitives", "--backend", "plain", "ot")
+    assert list(rows[rows.part == "batch"].operation) == ["comparison", "WAP", "comparison"]
+    coarse, exact = rows[rows.part == "agreement"].agreement
+    assert coarse < exact == 1
+
+
+def test_networks(suite):
+    (row,) = suite("networks", "--protocol", "compose").itertuples()
+    assert (row.network, row.rounds) == ("LAN", 4)
+
+
+def test_paper_leaks_and_oblivious_gives_only_what_the_tree_does(suite):
+    rows = suite("leaks").drop_duplicates(["partition", "view", "observer"])
+    found = rows.groupby(["view", "partition"])[["targets", "right", "certain"]].sum()
+    assert found.loc["oblivious"].equals(found.loc["tree alone"])
+    assert found.right["paper", HORIZONTAL] == found.targets["paper", HORIZONTAL]
+    assert (found.loc["paper"].certain > found.loc["tree alone"].certain).all()
+
+
+def test_joining_scores_every_method_on_every_split(suite):
+    rows = suite("joining").dropna(subset="method")
+    trees = rows[rows.method != "k-modes"]
+    assert len(trees) == 9
+    assert rows.class_purity.between(0.3, 1).all()
+    clusters = trees[trees.split == "a tenth"].set_index("method").clusters
+    assert clusters["own tree"] == 1 < clusters["joint tree"]  # a tenth of zoo is under min_size
+    assert class_purity(np.array([0, 0, 1, 1]), np.array([5, 5, 5, 7])) == 0.75
+
+
+def test_composition_is_exact_without_divergence(suite):
+    rows = suite("composition")
+    alike, unlike = rows[rows.part == "divergence"].itertuples()
+    assert (alike.divergence, alike.agreement, alike.equals_central) == (0, 1, True)
+    assert unlike.divergence > 0
+    assert set(rows.part) == {"divergence", "agents", "privacy"}
+
+
+def test_ratios_are_against_cheetahs_best_medians(suite, monkeypatch, tmp_path):
+    fast, lean, _ = OT_KINDS
+    seconds = {fast: [4, 2, 3], lean: [9], OT_KINDS[2]: [4.5, 5, 5]}
+    sent = dict(zip(OT_KINDS, (9e7, 5e7, 6e7), strict=True))
+
+    def cheetah(python, schema, thresholds, codes, partition, kind):
+        tree = Case(Dataset("", schema, codes), None, thresholds).central
+        return PeerRun(seconds[kind].pop(0), int(sent[kind]), 1, tree)
+
+    monkeypatch.setenv("CCTREE_SPU_PYTHON", "stand-in")
+    monkeypatch.setattr(spu, "grow_on_cheetah", cheetah)
+    rows = suite("spu", "--repeats", "3")
+    assert list(rows.repeats) == [3, 3, 1, 3]
+    (ratios,) = pd.read_csv(tmp_path / "tables" / "spu-ratios.csv").to_numpy().tolist()
+    in_time, in_bytes = (pytest.approx(r, 1e-4) for r in (3 / rows.seconds[0], 5e7 / rows.bytes[0]))
+    assert ratios[1:] == [fast, in_time, lean, in_bytes]
+
+
+def test_an_opened_value_beyond_the_tree_is_noticed():
+    case = Case(load_sample("zoo", 0), Contender(HORIZONTAL, "oblivious", "plain"), Thresholds())
+    jobs = [partial(observe, case.plan, case.holding(party)) for party in (0, 1)]
+    opened = OneMachine([], None).run(jobs, case.needs)[0].told
+    assert tree_in(opened, case.plan) == case.central
+    for more in ([*opened, np.array([1])], [*opened[:-1], opened[-1] * 7], opened[:-1]):
+        with pytest.raises(SaysMore):
+            tree_in(more, case.plan)
+
+
+@st.composite
+def cases(draw, partition):
+    widths = draw(st.lists(st.integers(2, 3), min_size=2, max_size=4))
+    schema = Schema.of({f"a{j}": "xyz"[:width] for j, width in enumerate(widths)})
+    random, rows = np.random.default_rng(draw(st.integers(0, 99))), draw(st.integers(8, 40))
+    codes = np.array([random.integers(width, size=rows) for width in widths], np.uint8)
+    data = Dataset("random", schema, np.tile(codes, draw(st.integers(1, 2))))
+    return Case(data, Contender(partition, "paper", "plain"), Thresholds(draw(st.integers(1, 8))))
+
+
+@given(cases(HORIZONTAL))
+def test_deduced_counts_are_true(case):
+    tree, (own, theirs) = case.central, (case.holding(party).codes for party in (0, 1))
+    own, theirs = counts.histograms(tree, own), counts.histograms(tree, theirs)
+    sizes = tree.sizes[tree.verdicts != SMALL]
+    averages = np.frompyfunc(Fraction, 2, 1)(
+        (own + theirs).astype(object), sizes.astype(object)[:, None]
+    )
+    by_level = np.cumsum([(tree.verdicts[level] != SMALL).sum() for level in tree.levels])
+    told = counts.from_averages(case.plan, tree, own, np.split(averages, by_level))
+    for recovery in (told, counts.from_tree(case.plan, tree, own)):
+        assert (recovery.guesses == theirs)[recovery.certain].all()
+    if np.gcd.reduce(own + theirs, axis=None) == 1:
+        assert (told.guesses == theirs).all()
+
+
+@given(cases(VERTICAL))
+def test_deduced_cells_are_those_on_each_rows_path(case):
+    tree, codes = case.central, case.data.codes
+    recovery = cells.from_known(tree, codes)
+    for row, cluster in enumerate(tree.assign(codes)):
+        deduced = {(j, recovery.guesses[j, row]) for j in np.flatnonzero(recovery.certain[:, row])}
+        assert deduced == set(tree.path(tree.leaves[cluster]))
