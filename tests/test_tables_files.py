@@ -173,7 +173,7 @@ def test_many_batches_share_one_dictionary(saved, monkeypatch, gap):
     rows = [[f"v{n * n % 701}", " x" if n % 2 else "x"] for n in range(2_000)]
     table = read_table(saved(as_csv([["a", "b"], [""] * 2, *rows[:900], *gap, *rows[900:]])))
     assert cells(table) == {"a": [row[0] for row in rows], "b": ["x"] * 2_000}
-    assert table.columns[1].texts.to_pylist() == ["x"]
+    assert table.columns[1].counts().max() == 2_000
 
 
 def test_one_column(saved):

@@ -198,8 +198,11 @@ def _attribute(column: DraftColumn, group: Sequence[DraftColumn]) -> Attribute:
         alike[likeness(value)].append(value)
     values = list(column.counts)
     if column.spellings == MERGE:
-        commonest = {max(same, key=column.counts.__getitem__) for same in alike.values()}
-        values = [value for value in values if value in commonest]
+        # A spelling that a schema already lists comes first, and then the commonest.
+        reviewed = {value for c in group for value, rows in c.counts.items() if not rows}
+        rank = {value: (value in reviewed, rows) for value, rows in column.counts.items()}
+        chosen = {max(same, key=rank.__getitem__) for same in alike.values()}
+        values = [value for value in values if value in chosen]
     elif column.spellings is None:
         doubts = [same for same in alike.values() if len(same) > 1 and not _padded(same, group)]
         if doubts:
