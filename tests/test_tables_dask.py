@@ -45,7 +45,8 @@ def test_a_dask_frame_on_a_local_cluster(votes):
     with distributed.Client(host="127.0.0.1", **options) as client:
         frame = dd.from_pandas(votes, npartitions=4)
         counter = assert_counts_votes(read_table(frame, ignore=["class"]))
-        assert len(client.who_has()) >= 4, f"the codes of {counter} stay on the workers"
+        assert len(client.who_has()) >= 4  # the workers hold the codes while the counter lives
+        del counter
 
 
 @pytest.mark.parametrize("cached_cells", [0, 10**6])

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from cctree.spelling import name_key
 from cctree.tables.cells import cell_text
-from cctree.tables.source import Batch, Request, Source, not_categorical
+from cctree.tables.source import Batch, Request, Source, converting
 from protocols.errors import InputError
 
 
@@ -27,10 +27,8 @@ def open_frame(frame: Any, request: Request, origin: str | None = None) -> Sourc
         raise InputError(f"{origin} has no columns. Give one column for each attribute.")
 
     def column(position: int) -> pa.Array:
-        try:
+        with converting(origin, header[position]):
             return _cells(frame.iloc[:, position] if position < frame.shape[1] else frame.index)
-        except (TypeError, ValueError, NotImplementedError):
-            raise not_categorical(origin, header[position]) from None
 
     def batches(positions: list[int]) -> Iterator[Batch]:
         yield len(frame), [column(position) for position in positions]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,10 +64,8 @@ def collect(source: Source, request: Request) -> Table:
         rows += count
         id_batches += cells[len(positions) :]
         for position, builder, column_cells in zip(positions, builders, cells, strict=False):
-            try:
+            with converting(origin, header[position]):
                 builder.add(column_cells)
-            except (TypeError, ValueError, NotImplementedError):
-                raise not_categorical(origin, header[position]) from None
 
     columns = {}
     for position, builder in zip(positions, builders, strict=True):
@@ -75,18 +74,24 @@ def collect(source: Source, request: Request) -> Table:
             columns[attribute.name if attribute else header[position]] = column
         else:
             _check_unnamed(origin, position, column)
-    ids = as_ids(id_batches) if id_positions else None
+    with converting(origin, request.id_column or ""):
+        ids = as_ids(id_batches) if id_positions else None
     ignored = tuple(name for name in request.ignore if name_key(name) in keys)
     return Table(
         origin, rows, tuple(columns), tuple(columns.values()), ids, ignored, source.line_of
     )
 
 
-def not_categorical(origin: str, name: str) -> InputError:
-    return InputError(
-        f"{origin}: column {shown(name)} holds cells that are neither text nor single values. "
-        "Convert it, or leave it out with --ignore."
-    )
+@contextmanager
+def converting(origin: str, name: str) -> Iterator[None]:
+    """Name the column whose cells cannot become text."""
+    try:
+        yield
+    except (TypeError, ValueError, NotImplementedError):
+        raise InputError(
+            f"{origin}: column {shown(name)} holds cells that are neither text nor single values. "
+            "Convert it, or leave it out with --ignore."
+        ) from None
 
 
 def _header(source: Source, request: Request) -> list[str]:
