@@ -7,7 +7,7 @@ from decimal import Decimal
 
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
 _PLAIN_PUNCTUATION = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\u00ad\u200b\ufeff"
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\0\u00ad\u200b\ufeff"
 )
 _SHOWN_LENGTH = 60
 

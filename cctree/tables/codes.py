@@ -44,8 +44,7 @@ def encode(
     for index in attributes:
         attribute = schema[index]
         column = columns[name_key(attribute.name)]
-        by_text = _text_codes(column, attribute).astype(codes.dtype)
-        codes[index] = by_text.take(column.indices)
+        column.spread(_text_codes(column, attribute).astype(codes.dtype), codes[index])
         if unseen == "refuse" and codes[index].max(initial=0) == len(attribute.values):
             raise _outside(table, column, attribute, codes[index])
     return codes

@@ -107,8 +107,10 @@ class _Text:
         try:
             for batch in self._stream(positions):
                 columns = batch.columns
-                # Arrow lets a stray quote swallow the rows below it.
-                settled = settled and not any(map(_holds_line_break, columns))
+                for texts in map(_texts, columns):
+                    texts.validate(full=True)  # the encoding, once for each distinct text
+                    # Arrow lets a stray quote swallow the rows below it.
+                    settled = settled and not _holds_line_break(texts)
                 rows, cells = _without_blank_rows(columns, positions)
                 done += rows
                 yield rows, cells
@@ -131,7 +133,7 @@ class _Text:
                     use_threads=False,
                 ),
                 arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
-                arrow_csv.ConvertOptions(column_types=types),
+                arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
             )
 
 
@@ -172,8 +174,11 @@ def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     return 0, 0
 
 
-def _holds_line_break(cells: pa.Array) -> bool:
-    texts = cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+def _texts(cells: pa.Array) -> pa.StringArray:
+    return cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+
+
+def _holds_line_break(texts: pa.StringArray) -> bool:
     characters = bytes(texts.buffers()[2] or b"")
     return b"\n" in characters or b"\r" in characters
 

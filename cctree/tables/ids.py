@@ -16,7 +16,7 @@ from protocols.errors import InputError
 if TYPE_CHECKING:
     from cctree.outcome import Labels
 
-_ROWS_AT_ONCE = 1 << 18
+_ROWS_AT_ONCE = 1 << 16
 
 
 def check_ids(table: Table) -> None:
@@ -51,14 +51,18 @@ def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | N
     name = "row" if ids is None else id_column or "id"
     heading = _as_cells(pa.array([name]), file.isatty())[0].as_py()
     file.write(f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n")
+    # Each cluster's end of line is spelled once. NO_CLUSTER, which is -1, takes the first.
+    endings = pa.array(
+        [",\n", *(f",{n}\n" for n in range(int(labels.clusters.max(initial=0)) + 1))]
+    )
     for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
-        clusters = labels.clusters[start : start + _ROWS_AT_ONCE]
+        clusters = labels.clusters[start : start + _ROWS_AT_ONCE].astype(np.int64)
         if ids is None:
-            keys = pa.array(np.arange(len(clusters)) + start + 1).cast(pa.string())
+            keys = pa.array(np.arange(start + 1, start + 1 + len(clusters))).cast(pa.string())
         else:
             keys = _as_cells(ids.slice(start, len(clusters)).cast(pa.string()), file.isatty())
-        texts = pa.array(clusters, mask=clusters < 0).cast(pa.string()).fill_null("")
-        file.write("\n".join(pc.binary_join_element_wise(keys, texts, ",").to_pylist()) + "\n")
+        lines = pc.binary_join_element_wise(keys, endings.take(clusters + 1), "")
+        file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_py())
     return None
 
 
@@ -67,6 +71,8 @@ def _as_cells(texts: pa.StringArray, terminal: bool) -> pa.StringArray:
 
     Such a text gains an apostrophe, as does one that already starts with apostrophes before it.
     """
+    if not pc.match_substring_regex(texts, r"""^['=+\-@]|[",;\p{Cc}]""").true_count:
+        return texts
     formula = pc.and_not(
         pc.match_substring_regex(texts, r"^'*[=+\-@\t\r]"),
         pc.match_substring_regex(texts, r"^-[0-9]+$"),

@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from protocols.arrays import Integers
 
+_ROWS_AT_ONCE = 1 << 16
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -17,7 +19,20 @@ class Column:
     typed: bool = False  # the source held numbers or truth values, so the spelling is ours
 
     def counts(self) -> Integers:
-        return np.bincount(self.indices, minlength=len(self.texts))
+        counts = np.zeros(len(self.texts), np.int64)
+        for block in self._blocks():
+            counts += np.bincount(self.indices[block], minlength=len(counts))
+        return counts
+
+    def spread(self, by_text: Integers, by_row: Integers) -> None:
+        """Give each row the entry of its text."""
+        for block in self._blocks():
+            by_text.take(self.indices[block], out=by_row[block], mode="clip")  # "raise" buffers
+
+    def _blocks(self) -> Iterator[slice]:
+        """NumPy widens indices to eight bytes each, which is quick while they fit in the cache."""
+        size = max(_ROWS_AT_ONCE, len(self.texts))
+        return (slice(start, start + size) for start in range(0, len(self.indices), size))
 
     def text(self, row: int) -> str:
         return self.texts[int(self.indices[row])].as_py()
