@@ -5,13 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from cctree.counting import Counter, Rows, Tally
-from cctree.criterion import Thresholds, judge, score_bits
+from cctree.criterion import (
+    PURE,
+    Thresholds,
+    entropy_allowance,
+    judge,
+    scaled_entropies,
+    score_bits,
+)
 from cctree.growth import Level, Progress, grow
 from cctree.schema import Schema
 from cctree.tree import Tree
 from protocols.arrays import Bools, Integers
-
-_CELLS_AT_ONCE = 1 << 16  # keeps the working arrays in cache
 
 
 class CentralDecider:
@@ -25,9 +30,10 @@ class CentralDecider:
         return self.sizes_by_level[-1] < self._thresholds.min_size
 
     def choose(self, level: Level) -> Integers:
-        histograms = self._tally.histograms(level)
-        batches = np.array_split(histograms, 1 + histograms.size // _CELLS_AT_ONCE)
-        return np.concatenate([judge(level.schema, self._thresholds.purity, b) for b in batches])
+        sizes = self._tally.sizes(level)
+        entropies = scaled_entropies(sizes, self._tally.histograms(level), level.lengths)
+        ranks = judge(sizes, entropies, entropy_allowance(level.schema, self._thresholds.purity))
+        return np.where(ranks == PURE, PURE, level.candidates[np.arange(len(level)), ranks.clip(0)])
 
 
 def central_tree(

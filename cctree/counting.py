@@ -1,6 +1,7 @@
 """Histograms of the rows that one party holds, level by level."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,8 @@ from cctree.growth import Level
 from cctree.schema import Schema
 from protocols.arrays import Integers
 
+_ROWS_AT_ONCE = 1 << 15  # keeps the working arrays in cache
+
 
 class Counter(Protocol):
     """Whatever can count a party's rows: arrays in memory, or a cluster."""
@@ -16,7 +19,7 @@ class Counter(Protocol):
     def __len__(self) -> int: ...
 
     def histograms(self, level: Level) -> Integers:
-        """Nodes by columns. Called once a level, from the root down."""
+        """Laid out as `Level` says. Called once a level, from the root down."""
 
 
 class Placement:
@@ -51,20 +54,22 @@ class Placement:
         return codes[attributes, self.rows] * (attributes >= 0)
 
     def histograms(self, level: Level, codes: Integers, attributes: Iterable[int]) -> Integers:
-        """Nodes by columns, filled in for the given attributes."""
-        schema, nodes = level.schema, len(level)
-        counts = np.zeros((schema.columns, nodes), np.int32)
+        """Filled in for the given attributes, and 0 for the others."""
+        counts, starts = np.zeros(level.lengths.sum(), np.int32), level.starts
         whole = len(self.rows) == codes.shape[1]
-        bins = np.empty(len(self.rows), np.intp)
         for attribute in attributes:
-            start, width = schema.offsets[attribute], schema.widths[attribute]
-            values = codes[attribute] if whole else codes[attribute].take(self.rows)
-            np.multiply(values, nodes, out=bins, dtype=np.intp)
-            bins += self.nodes
-            counts[start : start + width] = np.bincount(bins, None, width * nodes).reshape(
-                -1, nodes
-            )
-        return counts.T
+            if not (unused := level.unused[:, attribute]).any():
+                continue
+            width, values = level.schema.widths[attribute], codes[attribute]
+            places = np.add.outer(starts[unused, attribute], np.arange(width)).ravel()
+            # Rows of the nodes that have used the attribute go to spare bins at the end.
+            firsts = np.where(unused, (np.cumsum(unused) - 1) * width, len(places))
+            step = max(_ROWS_AT_ONCE, 8 * len(places))
+            for part in (slice(at, at + step) for at in range(0, len(self.rows), step)):
+                bins = firsts.take(self.nodes[part], mode="clip")
+                bins += values[part] if whole else values.take(self.rows[part], mode="clip")
+                counts[places] += np.bincount(bins, minlength=len(places))[: len(places)]
+        return counts
 
 
 class Rows:
@@ -75,7 +80,10 @@ class Rows:
     ) -> None:
         self._attributes = range(len(schema)) if attributes is None else attributes
         self._codes = codes
-        self.placement = Placement(len(self))
+
+    @cached_property
+    def placement(self) -> Placement:
+        return Placement(len(self))
 
     def __len__(self) -> int:
         return int(self._codes.shape[1])
@@ -95,10 +103,10 @@ class Tally:
 
     def __init__(self, counter: Counter) -> None:
         self._counter = counter
-        self._above: Integers = np.array([[len(counter)]])
+        self._above: Integers = np.array([len(counter)])
 
     def sizes(self, level: Level) -> Integers:
-        return self._above[level.parents, level.columns]
+        return self._above[level.entries]
 
     def histograms(self, level: Level) -> Integers:
         self._above = self._counter.histograms(level)

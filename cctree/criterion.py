@@ -72,12 +72,18 @@ def score_bits(schema: Schema, max_rows: int) -> int:
     return bits
 
 
-def judge(schema: Schema, purity: float, histograms: Integers) -> Integers:
-    """The verdicts on nodes that are not small, from their histograms in the clear."""
-    sizes = histograms[:, : schema.widths[0]].sum(axis=1, dtype=np.int64)[:, None]
-    entropies = xlogx(sizes) - np.add.reduceat(xlogx(histograms), schema.offsets, axis=1)
-    pure = entropies.sum(axis=1) <= sizes[:, 0] * entropy_allowance(schema, purity)
-    return np.where(pure, PURE, earliest_best(entropies, sizes * TOLERANCE))
+def scaled_entropies(sizes: Integers, histograms: Integers, lengths: Integers) -> Integers:
+    """n * H, in units of 1 / ONE, for each run of counts. `lengths` is nodes by attributes."""
+    runs = lengths.ravel()
+    sums = np.add.reduceat(xlogx(histograms), np.cumsum(runs) - runs)
+    return xlogx(sizes)[:, None] - sums.reshape(lengths.shape)
+
+
+def judge(sizes: Integers, entropies: Integers, allowance: int) -> Integers:
+    """For nodes that are not small: PURE, or which of their `scaled_entropies` to split on."""
+    sizes = sizes.astype(np.int64)
+    pure = entropies.sum(axis=1) <= sizes * allowance
+    return np.where(pure, PURE, earliest_best(entropies, sizes[:, None] * TOLERANCE))
 
 
 def earliest_best(entropies: Array, tolerance: Array | float) -> Integers:

@@ -1,59 +1,77 @@
 """Who learns what under a plan, in the words shown before a run and in its report."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from cctree.plan import Plan
 
+_EVERYONE = "Every party"
 
-@dataclass(frozen=True)
-class Disclosure:
+
+class Disclosure(NamedTuple):
     who: str
     what: str
 
 
 def disclosures(plan: Plan) -> list[Disclosure]:
     """Beyond the plan itself, which is public."""
-    method, names = plan.method, plan.names
-    everyone, holders = "Every party", " and ".join(names[:2])
-    listed = []
+    parts = (_by_protocol, _by_checks, _by_agreement, _by_backend)
+    return [Disclosure(*entry) for part in parts for entry in part(plan)]
+
+
+def _by_protocol(plan: Plan) -> Iterator[tuple[str, str]]:
+    method = plan.method
     if method.protocol == "compose":
-        listed += [
-            (everyone, "the composed tree"),
-            (names[0], "who withdrew, and each other agent's splits, without sizes or leaf marks"),
-        ]
-    else:
-        listed.append((everyone, "the tree, with each leaf marked small or pure"))
-    if plan.backend and not plan.backend.private:
-        listed.append((everyone, "all inputs: this backend sends them in the clear"))
+        yield _EVERYONE, "the composed tree, in which many of the agents' own splits show"
+        yield (
+            plan.names[0],
+            "who withdrew, and each other agent's splits, without sizes or leaf marks",
+        )
+        return
+    yield _EVERYONE, "the tree, with each leaf marked small or pure"
     if method.protocol == "paper" and method.vertical:
-        listed.append(
-            (
-                everyone,
-                "each node's purity and which rows are in it, "
-                "and so the partner's value of every attribute on a row's path",
-            )
+        yield _EVERYONE, "the purity of each node that is not small"
+        yield (
+            _holders(plan),
+            "each node and which rows are in it, "
+            "and so the partner's value of every attribute on a row's path",
         )
     elif method.protocol == "paper":
-        listed.append(
-            (
-                everyone,
-                "every joint proportion at every node that is not small, "
-                "from which the partner's counts can be worked out",
-            )
-        )
-    if method.vertical and method.match == "intersection":
-        listed.append((holders, "the IDs they have in common, and the other's number of rows"))
-    elif method.vertical:
-        listed.append((holders, "whether they hold the same IDs"))
-    if len(names) > plan.holders and method.vertical:
-        listed.append((", ".join(names[2:]), "the number of rows"))
+        yield _EVERYONE, "every joint proportion at every node that is not small, and so its counts"
+        yield _holders(plan), "the partner's counts there, by subtracting their own"
+
+
+def _by_checks(plan: Plan) -> Iterator[tuple[str, str]]:
+    if not plan.method.vertical:
+        if plan.method.protocol == "oblivious":
+            yield _EVERYONE, "whether they hold more than max_rows rows in all"
+        return
+    if plan.method.match == "intersection":
+        yield _holders(plan), "the IDs they have in common, and the other's number of rows"
+    else:
+        yield _holders(plan), "whether they hold the same IDs"
+    if helpers := plan.names[plan.holders :]:
+        yield ", ".join(helpers), "the number of rows"
+
+
+def _by_agreement(plan: Plan) -> Iterator[tuple[str, str]]:
+    method = plan.method
     if method.reveal_sizes:
-        listed.append((everyone, "the size of each cluster"))
+        yield _EVERYONE, "the size of each cluster"
     if method.vertical and method.label_receivers:
-        listed.append(
-            (
-                " and ".join(names[party] for party in method.label_receivers),
-                "each row's cluster, and so that row's values along its path",
-            )
+        receivers = " and ".join(plan.names[party] for party in method.label_receivers)
+        yield receivers, "each row's cluster, and so that row's values along its path"
+
+
+def _by_backend(plan: Plan) -> Iterator[tuple[str, str]]:
+    if plan.backend and not plan.backend.private:
+        yield _EVERYONE, "all inputs: this backend sends them in the clear"
+    elif plan.backend and len(plan.names) > 2:
+        yield (
+            f"Any {(len(plan.names) + 1) // 2} parties that pool what they receive",
+            "everyone's inputs to the computation",
         )
-    return [Disclosure(*entry) for entry in listed]
+
+
+def _holders(plan: Plan) -> str:
+    return " and ".join(plan.names[:2])

@@ -12,8 +12,8 @@ from typing import Any
 from cctree.central import central_tree
 from cctree.composition.privacy import PrivacyCheck
 from cctree.growth import Progress
-from cctree.joint import Holding, hold, take_part
-from cctree.outcome import Labels, Outcome
+from cctree.joint import Holding, hold, take_part, with_own_labels
+from cctree.outcome import Outcome
 from cctree.plan import Method, Plan, owners_of
 from cctree.schema import Schema
 from cctree.spelling import listed
@@ -109,10 +109,8 @@ def _fit_one(source: Any, request: _Request, progress: Progress | None) -> Outco
     holding = Holding.of(table, schema)
     del table
     tree = central_tree(schema, request.method.thresholds, holding.rows, progress)
-    labels = {}
-    if holding.codes is not None:
-        labels[_party_names([source])[0]] = Labels(tree.assign(holding.codes), holding.ids)
-    return Outcome(tree, Cost(time.perf_counter() - started), labels)
+    outcome = with_own_labels(Outcome(tree, Cost(0), {}), _party_names([source])[0], holding)
+    return replace(outcome, cost=Cost(time.perf_counter() - started))
 
 
 def _play(source: Any, request: _Request, seat: Seat) -> Outcome:
@@ -124,7 +122,8 @@ def _play(source: Any, request: _Request, seat: Seat) -> Outcome:
         plan.backend.preload()
     with seat.connect() as network:
         progress = seat.report if seat.me == 0 else None
-        return take_part(network, plan, holding, check=request.check, progress=progress)
+        outcome = take_part(network, plan, holding, check=request.check, progress=progress)
+    return with_own_labels(outcome, seat.names[seat.me], holding)
 
 
 def _plan(request: _Request, names: tuple[str, ...], surveys: list[_Survey]) -> Plan:

@@ -1,13 +1,13 @@
 """The one growth loop. It asks a decider about a whole level at once, so rounds follow depth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
 
-from cctree.criterion import SMALL, Thresholds
+from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.schema import Schema
 from cctree.tree import MAX_NODES, Tree
 from protocols.arrays import Bools, Integers
@@ -18,12 +18,16 @@ Progress = Callable[[int, int], None]  # told each level's depth and number of n
 
 @dataclass(frozen=True)
 class Level:
-    """Nodes at one depth. All of this follows from the tree so far, so it is public."""
+    """Nodes at one depth. All of this follows from the tree so far, so it is public.
+
+    The level's *histograms* are one flat array of counts: by node, then by the attributes that
+    are `unused` there, then by value.
+    """
 
     schema: Schema
     depth: int
     parents: Integers  # positions among the nodes of the level above that were not small
-    columns: Integers  # the entry of its parent's histogram that each node is
+    columns: Integers  # the attribute and value that lead to each node, as a column of the schema
     unused_above: Bools
 
     @classmethod
@@ -50,6 +54,42 @@ class Level:
             unused[np.arange(len(self)), self.attributes] = False
         return unused
 
+    @cached_property
+    def lengths(self) -> Integers:
+        """How many counts each node's unused attributes have, as nodes by those attributes."""
+        return self.schema.widths[self.candidates]
+
+    @cached_property
+    def candidates(self) -> Integers:
+        """Each node's unused attributes. All nodes of a level have equally many."""
+        return np.nonzero(self.unused)[1].reshape(len(self), -1)
+
+    @property
+    def starts(self) -> Integers:
+        """By node and attribute: where its counts begin in the histograms."""
+        return _starts(self.schema, self.unused)
+
+    @property
+    def starts_above(self) -> Integers:
+        return _starts(self.schema, self.unused_above)
+
+    @property
+    def entries(self) -> Integers:
+        """Where each node's size stands in the histograms of the level above."""
+        if not self.depth:
+            return np.zeros(len(self), int)
+        return self.starts_above[self.parents, self.attributes] + self.values
+
+    def batches(self, histograms: Integers, counts: int) -> Iterator[tuple[slice, Integers]]:
+        """Runs of nodes, with their histograms as nodes by all columns: about `counts` at once."""
+        step, done = max(1, counts // self.schema.columns), 0
+        for start in range(0, len(self), step):
+            nodes = slice(start, start + step)
+            cells = np.repeat(self.unused[nodes], self.schema.widths, axis=1)
+            dense = np.zeros(cells.shape, np.int64)
+            dense[cells] = histograms[done : (done := done + int(cells.sum()))]
+            yield nodes, dense
+
     def only(self, chosen: Bools) -> Self:
         return replace(self, parents=self.parents[chosen], columns=self.columns[chosen])
 
@@ -62,12 +102,17 @@ class Level:
         return type(self)(self.schema, self.depth + 1, parents, columns, self.unused)
 
 
+def _starts(schema: Schema, unused: Bools) -> Integers:
+    lengths = unused * schema.widths
+    return np.cumsum(lengths).reshape(lengths.shape) - lengths
+
+
 class Decider(Protocol):
     def are_small(self, level: Level) -> Bools:
         """Which of the level's nodes hold fewer than `min_size` rows."""
 
     def choose(self, level: Level) -> Integers:
-        """For the nodes that are left: PURE, or the attribute to split on."""
+        """For the nodes that are left: PURE, or one of their `candidates` to split on."""
 
 
 def grow(
@@ -85,7 +130,7 @@ def grow(
         if not large.any():
             break
         level = level.only(large)
-        verdicts[large] = decider.choose(level)
+        verdicts[large] = decider.choose(level) if level.unused.any() else PURE
         nodes += int(schema.widths[verdicts[verdicts >= 0]].sum())
         if nodes > MAX_NODES:
             raise InputError(

@@ -1,6 +1,6 @@
 """One party's side of a joint run, whichever protocol the plan names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,11 +12,13 @@ from cctree.growth import Progress
 from cctree.matching import matched_rows
 from cctree.oblivious import protocol as oblivious
 from cctree.outcome import Labels, Outcome
+from cctree.pacing import Paced
 from cctree.paper import horizontal, vertical
 from cctree.plan import Plan
 from cctree.schema import Schema
 from cctree.tables import Table, check_ids, encode, open_counter
 from cctree.tree import NO_CLUSTER, Tree
+from protocols import psi
 from protocols.arrays import Integers
 from protocols.clear import add_up
 from protocols.errors import InputError
@@ -54,6 +56,8 @@ def hold(table: Table, plan: Plan, me: int) -> Holding:
             f"{table.origin} has {len(table):,} rows, more than max_rows = {plan.max_rows:,}. "
             "Raise max_rows."
         )
+    if plan.method.match == "intersection" and len(table) > psi.MAX_ITEMS:
+        raise InputError(f"{table.origin}: an intersection takes at most {psi.MAX_ITEMS:,} rows.")
     if plan.method.vertical:
         return Holding(encode(table, plan.schema, plan.attributes_of(me)), table.ids)
     return Holding.of(table, plan.schema)
@@ -69,18 +73,23 @@ def take_part(
 ) -> Outcome:
     """`holding` is None for a helper, which computes but has no data."""
     own = holding or Holding(np.zeros((len(plan.schema), 0), np.uint16))
-    notes: tuple[str, ...] = ()
-    if plan.method.vertical:
-        tree, clusters = _vertical(network, plan, own, progress)
-        cost, notes = network.finish(), _rounding_note(plan)
-    else:
+    if not plan.method.vertical:
         tree, notes = _horizontal(network, plan, own, check, progress)
-        cost = network.finish()
-        clusters = None if own.codes is None else tree.assign(own.codes)
-    labels = {}
-    if holding and clusters is not None:
-        labels[plan.names[network.me]] = Labels(clusters, holding.ids)
-    return Outcome(tree, cost, labels, plan, notes)
+        # Under compose, the total would tell an agent who withdrew and how large their trees are.
+        return Outcome(tree, network.finish(share_total=plan.backend is not None), {}, plan, notes)
+    tree, clusters = _vertical(network, plan, own, progress)
+    labels = {} if clusters is None else {plan.names[network.me]: Labels(clusters, own.ids)}
+    return Outcome(tree, network.finish(), labels, plan, _rounding_note(plan))
+
+
+def with_own_labels(outcome: Outcome, name: str, holding: Holding | None) -> Outcome:
+    """A party with whole rows can label them itself.
+
+    Hang up first: the time that this takes shows how many there are.
+    """
+    if holding is None or holding.codes is None or (outcome.plan and outcome.plan.method.vertical):
+        return outcome
+    return replace(outcome, labels={name: Labels(outcome.tree.assign(holding.codes), holding.ids)})
 
 
 def _horizontal(
@@ -91,6 +100,8 @@ def _horizontal(
     progress: Progress | None,
 ) -> tuple[Tree, tuple[str, ...]]:
     counter = own.counter(plan.schema)
+    if plan.backend is None or plan.backend.private:
+        counter = Paced(counter, plan.max_rows)
     if plan.backend is None:
         composed = compose_jointly(network, plan, counter, own.codes, check)
         return composed.tree, composed.notes
@@ -134,5 +145,5 @@ def _rounding_note(plan: Plan) -> tuple[str, ...]:
         return ()
     return (
         f"Entropies were rounded to {plan.digits} decimal digits, so this tree may differ from "
-        "the central one. With --digits 7 only entropies within 1e-6 bits count as tied.",
+        "the central one. Backend mpyc with --digits 7 orders all that are 1e-6 bits apart.",
     )

@@ -22,7 +22,8 @@ def matched_rows(network: Network, match: str, ids: pa.Array) -> Integers:
     if not psi.equal(network, peer, _digest(ordered)):
         raise InputError(
             "The two parties do not hold the same IDs. IDs are text, so 007 is not 7. Correct "
-            "the files, or use the IDs in common with --match intersection."
+            "the files, or give `cctree fit` or `cctree study` --match intersection to use the "
+            "IDs in common."
         )
     return order
 

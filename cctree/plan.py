@@ -1,12 +1,16 @@
 """Everything about a joint run that is public, and that all parties agree on beforehand."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
+
 from cctree.criterion import Thresholds, score_bits
 from cctree.schema import Schema
 from cctree.spelling import listed
+from protocols.arrays import Integers
 from protocols.backends import Backend, backends_for
 from protocols.errors import InputError
 
@@ -100,7 +104,13 @@ class Plan:
             len(self.owners) != len(self.schema) or not set(self.owners) <= {0, 1}
         ):
             raise InputError("In a vertical run, each attribute belongs to one of two parties.")
-        self.backend  # noqa: B018  (refuses a backend that cannot serve this plan)
+        limit = self.backend and self.backend.largest_compared
+        if limit and self.method.protocol == "paper" and self.largest_compared > limit:
+            raise InputError(
+                f"This backend compares numbers up to {limit:,}, and the run needs "
+                f"{self.largest_compared:,}. Use backend mpyc, or lower "
+                f"{'--digits' if self.method.vertical else '--min-size'}."
+            )
 
     @property
     def backend(self) -> Backend | None:
@@ -111,6 +121,20 @@ class Plan:
     def digits(self) -> int:
         assert self.backend
         return self.backend.digits if self.method.digits is None else self.method.digits
+
+    @property
+    def ranks(self) -> Integers:
+        """By attribute: how many runs of one party's attributes end at it or after it."""
+        runs = np.cumsum(np.diff(self.owners, prepend=-1) != 0)
+        return runs[-1] + 1 - runs
+
+    @property
+    def largest_compared(self) -> int:
+        """The first paper's N: the bound on the numbers in its comparisons."""
+        if not self.method.vertical:
+            return self.method.thresholds.min_size
+        entropy = math.ceil(math.log2(self.schema.widths.max()) * 10**self.digits)
+        return (entropy + 1) * int(self.ranks[0])
 
     @property
     def shuffles(self) -> bool:
@@ -133,7 +157,9 @@ def owners_of(schema: Schema, held: Sequence[Iterable[int]]) -> tuple[int, ...]:
     """From each party's attributes. One that both hold goes to the second."""
     owners = {attribute: party for party, own in enumerate(held) for attribute in own}
     if unheld := [name for index, name in enumerate(schema.names) if index not in owners]:
-        raise InputError(f"No party holds {listed(unheld)}. Correct the schema or the headers.")
+        raise InputError(
+            f"No party holds {listed(unheld)}. Remove it from the schema, or add it to a table."
+        )
     return tuple(owners[attribute] for attribute in range(len(schema)))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from cctree.central import central_tree
 from cctree.counting import Rows
-from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, xlogx
+from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, scaled_entropies, xlogx
 from cctree.growth import Level
 from cctree.oblivious.estimate import estimate_cost
 from cctree.plan import Method, Plan
@@ -23,7 +23,6 @@ from protocols.network.cost import Cost
 
 PURITIES = (0.1, 0.3, 0.5, 0.8)
 MAX_POINTS = 1_000
-_CELLS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -78,11 +77,12 @@ class Finest:
         counter = _RecordingRows(schema, codes)
         tree = central_tree(schema, thresholds, counter)
         assert tree.sizes is not None
-        # Growth counts no small node, and their histograms would be mostly zeros.
+        # Growth counts no small node, nor one that has used every attribute and so has no entropy.
         small, leaves = tree.verdicts == SMALL, tree.leaves[tree.assign(codes)]
-        sums = _sparse_sums(schema, codes, leaves, small)
-        sums[~small] = counter.sums
-        return cls(tree, tree.sizes, len(schema) * xlogx(tree.sizes) - sums)
+        entropies = len(schema) * xlogx(tree.sizes) - _sparse_sums(schema, codes, leaves, small)
+        entropies[~small] = 0
+        entropies[np.flatnonzero(~small)[: len(counter.entropies)]] = counter.entropies
+        return cls(tree, tree.sizes, entropies)
 
     def cut(self, thresholds: Thresholds) -> tuple[Tree, Bools]:
         """The tree at these higher thresholds, and which of the nodes it keeps."""
@@ -97,21 +97,21 @@ class Finest:
 
 
 class _RecordingRows(Rows):
-    """Notes the sum of `xlogx` over the histogram of each node that is not small, in order."""
+    """Notes the summed entropies of each node that is counted, in order."""
 
     def __init__(self, schema: Schema, codes: Integers) -> None:
         super().__init__(schema, codes)
-        self.sums: list[int] = []
+        self.entropies: list[int] = []
 
     def histograms(self, level: Level) -> Integers:
         histograms = super().histograms(level)
-        for batch in np.array_split(histograms, 1 + histograms.size // _CELLS_AT_ONCE):
-            self.sums += xlogx(batch).sum(axis=1).tolist()
+        sizes = np.bincount(self.placement.nodes)
+        self.entropies += scaled_entropies(sizes, histograms, level.lengths).sum(axis=1).tolist()
         return histograms
 
 
 def _sparse_sums(schema: Schema, codes: Integers, leaves: Integers, wanted: Bools) -> Integers:
-    """The same sums for the wanted nodes, given each row's leaf; 0 for the other nodes."""
+    """The sum of `xlogx` over each wanted leaf's histograms, given each row's leaf."""
     sums = np.zeros(len(wanted), np.int64)
     rows = np.flatnonzero(wanted[leaves])
     leaves = leaves[rows]

@@ -12,7 +12,7 @@ def running_and(circuits: Circuits, bits: Bits) -> Bits:
     """Row i of the result is the AND of rows 0 to i. Takes log2(rows) rounds."""
     for rows, below in _sklansky(len(bits)):
         products = circuits.both(bits[below].reshape(-1), bits[rows].reshape(1, -1))
-        bits = _replace(bits, rows, products.reshape(len(rows), -1))
+        bits = replace(bits, rows, products.reshape(len(rows), -1))
     return bits
 
 
@@ -24,7 +24,7 @@ def carries(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
     """The carry out of every position of a sum, from which ones make or pass on a carry."""
     for rows, below in _sklansky(len(generate)):
         joined = _join(circuits, generate, propagate, rows, below)
-        generate, propagate = map(_replace, (generate, propagate), (rows, rows), joined)
+        generate, propagate = map(replace, (generate, propagate), (rows, rows), joined)
     return generate
 
 
@@ -73,6 +73,13 @@ def segment_sums(numbers: Numbers, lengths: Integers) -> Numbers:
     return np.concatenate((totals[:1], totals[1:] - totals[:-1]))
 
 
+def replace(shared: Numbers | Bits, rows: Integers, new: Numbers | Bits) -> Numbers | Bits:
+    """A copy with these rows changed."""
+    sources = np.arange(len(shared))
+    sources[rows] = len(shared) + np.arange(len(rows))
+    return np.concatenate((shared, new))[sources]
+
+
 def _join(
     circuits: Circuits, generate: Bits, propagate: Bits, upper: Integers, lower: Integers
 ) -> tuple[Bits, Bits]:
@@ -87,9 +94,3 @@ def _sklansky(count: int) -> Iterator[tuple[Integers, Integers]]:
     for step in range((count - 1).bit_length()):
         rows = np.flatnonzero(np.arange(count) >> step & 1)
         yield rows, (rows >> step << step) - 1
-
-
-def _replace(bits: Bits, rows: Integers, new: Bits) -> Bits:
-    sources = np.arange(len(bits))
-    sources[rows] = len(bits) + np.arange(len(rows))
-    return np.concatenate((bits, new))[sources]

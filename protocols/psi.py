@@ -18,18 +18,16 @@ from nacl import bindings as sodium
 from nacl.exceptions import CryptoError
 
 from protocols.arrays import Bools
-from protocols.errors import InputError
 from protocols.network.frames import MAX_PAYLOAD
 from protocols.network.mesh import Network
 
 _POINT_BYTES, _TAG_BYTES = 32, 16
 _FIELD = 2**255 - 19
 MAX_ITEMS = MAX_PAYLOAD // _POINT_BYTES
+BYTES_AN_ITEM = _POINT_BYTES + _TAG_BYTES
 
 
 def intersect(network: Network, peer: int, items: Sequence[bytes]) -> Bools:
-    if len(items) > MAX_ITEMS:
-        raise InputError(f"An intersection takes at most {MAX_ITEMS:,} IDs from each party.")
     secret = os.urandom(32)
     masked = [sodium.crypto_scalarmult(secret, _hash_to_curve(item)) for item in items]
     order = sorted(range(len(items)), key=masked.__getitem__)  # hides the order of our own list

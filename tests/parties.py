@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from cctree.joint import Holding, take_part
+from cctree.joint import Holding, take_part, with_own_labels
 from cctree.plan import Method, Plan
 from protocols.network.launch import launch
 from tests.support import in_threads
@@ -37,7 +37,7 @@ def halves(schema):
 
 
 def run_in_threads(plan, holdings, **options):
-    return in_threads([partial(take_part, plan=plan, holding=own) for own in holdings], **options)
+    return in_threads([partial(_run, plan, own) for own in holdings], **options)
 
 
 def run_in_processes(deals):
@@ -51,4 +51,8 @@ def run_in_processes(deals):
 
 def _play(runs, seat):
     with seat.connect() as network:
-        return [take_part(network, plan, holding) for plan, holding in runs]
+        return [_run(plan, holding, network) for plan, holding in runs]
+
+
+def _run(plan, holding, network):
+    return with_own_labels(take_part(network, plan, holding), plan.names[network.me], holding)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from cctree.criterion import PURE, SMALL, Thresholds
+from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, judge, scaled_entropies
 from cctree.schema import Schema
 
 
@@ -50,3 +50,13 @@ def tables(draw, max_rows=32):
     purity = draw(st.sampled_from([0, 0, 1 / 4, 1 / 3, 1 / 2, 1, 1 / len(widths)]))
     codes = np.array(rows, np.uint8).reshape(-1, len(widths)).T.copy()
     return schema_of(widths), Thresholds(draw(st.sampled_from([1, 2, 4, 5])), purity), codes
+
+
+def judged(schema, purity, counts):
+    """The criterion's verdicts on roots with these histograms, as nodes by columns."""
+    sizes, lengths = (
+        counts[:, : schema.widths[0]].sum(axis=1),
+        np.tile(schema.widths, (len(counts), 1)),
+    )
+    entropies = scaled_entropies(sizes, counts.ravel(), lengths)
+    return judge(sizes, entropies, entropy_allowance(schema, purity))

@@ -12,11 +12,11 @@ from cctree.oblivious.xlogx import xlogx
 from protocols import gates
 from protocols.backends import BACKENDS
 from protocols.backends.interface import MAX_DENOMINATOR, MAX_NUMERATOR
-from protocols.errors import InputError, PeerError
+from protocols.backends.paillier import PaillierRatios
+from protocols.columns import Columns
+from protocols.errors import PeerError
 from protocols.network.launch import launch
-from protocols.publickey import yao
 from protocols.rationals import quotients
-from tests.support import in_threads
 
 
 def circuit_cases(circuits, me):
@@ -49,12 +49,18 @@ def circuit_cases(circuits, me):
     yield "or", circuits.reveal(ors, 1), np.logical_or.accumulate(x)
     yield "to one", circuits.reveal(shared(np.arange(5)), 3, to=1), np.arange(5) * (me == 1)
 
-    sets, columns = rng.random((2, 3, 300)) < 0.9, rng.random((4, 300)) < 0.9
-    sets[:, 0], columns[0] = True, True
-    owners, wanted = np.array([1, 0, 0, 1]), np.arange(12).reshape(3, 4) != 6
-    own = sets[min(me, 1)] & (me < 2), columns & (owners == me)[:, None]
-    counts = circuits.overlaps(*own, owners, wanted, 10)
-    yield "overlaps", circuits.reveal(counts, 10), (sets[0] & sets[1]) * 1 @ columns.T * wanted
+    widths, owners = np.array([2, 4, 1, 3]), np.array([1, 0, 0, 1])
+    sets, codes = rng.random((2, 3, 300)) < 0.9, rng.integers(widths[:, None], size=(4, 300))
+    sets[:, 0], codes[0] = True, 1
+    wanted = np.arange(12).reshape(3, 4) != 5
+    columns = Columns(codes * (owners == me)[:, None], widths, owners)
+    counts = circuits.overlaps(sets[min(me, 1)] & (me < 2), columns, wanted, 10)
+    expected = [
+        np.sum(sets[0, pair] & sets[1, pair] & (codes[column] == value))
+        for pair, column in np.argwhere(wanted)
+        for value in range(1, widths[column])
+    ]
+    yield "overlaps", circuits.reveal(counts, 10), expected
 
 
 def ratio_cases(ratios, me):
@@ -72,6 +78,9 @@ def ratio_cases(ratios, me):
         pairs = np.mgrid[: bound + 1, : bound + 1].reshape(2, -1)
         ours = pairs[me] if me < 2 else 0 * pairs[0]
         yield f"SNC {bound}", ratios.at_least(ours, bound), pairs[0] >= pairs[1]
+    if not isinstance(ratios, PaillierRatios):
+        pairs = np.array([[0, 2**45, 2**45 - 1], [2**45, 2**45, 2**45], [0, 0, 0]])
+        yield "wide SNC", ratios.at_least(pairs[min(me, 2)], 2**45), [False, True, False]
 
 
 def play(name, task, seat):
@@ -103,11 +112,3 @@ def test_garbled_ratios_are_an_error():
     for masked in ([3**50, 5**30], [1, 0]):
         with pytest.raises(PeerError, match="garbled"):
             quotients(np.array([masked], object), 2**127 - 1)
-
-
-def test_yao_refuses_a_range_that_would_take_hours():
-    with pytest.raises(InputError, match="--digits"):
-        in_threads(
-            [lambda n: BACKENDS["paillier"].open_ratios(n).at_least(np.zeros(1), yao.MAX_BOUND + 1)]
-            * 2
-        )

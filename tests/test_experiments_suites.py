@@ -126,12 +126,11 @@ def cases(draw, partition):
 def test_deduced_counts_are_true(case):
     tree, (own, theirs) = case.central, (case.holding(party).codes for party in (0, 1))
     own, theirs = counts.histograms(tree, own), counts.histograms(tree, theirs)
-    sizes = tree.sizes[tree.verdicts != SMALL]
+    sizes = tree.sizes[tree.verdicts != SMALL][: len(own)]
     averages = np.frompyfunc(Fraction, 2, 1)(
         (own + theirs).astype(object), sizes.astype(object)[:, None]
     )
-    by_level = np.cumsum([(tree.verdicts[level] != SMALL).sum() for level in tree.levels])
-    told = counts.from_averages(case.plan, tree, own, np.split(averages, by_level))
+    told = counts.from_averages(case.plan, tree, own, [averages])
     for recovery in (told, counts.from_tree(case.plan, tree, own)):
         assert (recovery.guesses == theirs)[recovery.certain].all()
     if np.gcd.reduce(own + theirs, axis=None) == 1:

@@ -1,12 +1,14 @@
 """The default protocol gives the central tree, within its stated limits and cost."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cctree.central import central_tree
-from cctree.criterion import MAX_ROWS, Thresholds, judge
+from cctree.criterion import MAX_ROWS, Thresholds
 from cctree.growth import Level
 from cctree.oblivious import circuit, labels, shuffled, vertical
 from cctree.oblivious.circuit import DecisionCircuit
@@ -18,7 +20,7 @@ from protocols.errors import InputError
 from protocols.network.mesh import Network
 from protocols.ot import overlaps, shuffle
 from tests.parties import deal, halves, run_in_processes, run_in_threads
-from tests.reference import naive_verdicts, schema_of, tables
+from tests.reference import judged, naive_verdicts, schema_of, tables
 from tests.support import in_threads, sample
 
 WAYS = {
@@ -90,9 +92,12 @@ def test_batching_changes_nothing(way, monkeypatch):
         (labels, "_CELLS_AT_ONCE"),
         (overlaps, "MESSAGE_BYTES"),
         (overlaps, "_SLAB_BYTES"),
+        (overlaps, "_SLAB_INDICATORS"),
         (shuffle, "_WORDS_AT_ONCE"),
     ]:
-        monkeypatch.setattr(module, name, 7 if module is circuit else 200)
+        monkeypatch.setattr(
+            module, name, {"COUNTS_AT_ONCE": 7, "_SLAB_INDICATORS": 3}.get(name, 200)
+        )
     schema, codes = sample("car")
     table = schema, Thresholds(30), codes[:, ::5]
     how = WAYS[way](schema) | ({} if way == "horizontal" else {"label_receivers": (0,)})
@@ -123,12 +128,12 @@ def test_no_ring_wraps_at_the_extremes(widths, rows, purity):
         circuits = OtCircuits(network)
         decisions = DecisionCircuit(circuits, plan)
         small = decisions.are_small(circuits.constant(np.array([0, rows - 1, rows])))
-        histograms = circuits.total((mask, counts - mask)[network.me])
+        histograms = circuits.total((mask, counts - mask)[network.me]).ravel()
         return small, decisions.choose(level, circuits.constant(np.full(4, rows)), histograms)
 
     small, verdicts = in_threads([decide] * 2)[0]
     assert small.tolist() == [True, True, False]
-    assert verdicts.tolist() == judge(schema, purity, counts).tolist()
+    assert verdicts.tolist() == judged(schema, purity, counts).tolist()
 
 
 def test_more_rows_in_all_than_max_rows_are_refused():
@@ -146,6 +151,19 @@ def test_the_estimate_is_close_to_the_meter(name, way):
     estimate = estimate_cost(plan, outcome.tree, codes.shape[1])
     assert estimate.bytes == pytest.approx(outcome.cost.bytes, rel=0.05)
     assert estimate.rounds == pytest.approx(outcome.cost.rounds, rel=0.08)
+
+
+def test_columns_on_the_path_take_no_memory():
+    """Below the root there are 2,000 nodes, which with all columns would be 4 million counts."""
+    rows = np.arange(4_000)
+    table = schema_of([2_000, 2]), Thresholds(2, 0), np.array([rows // 2, rows % 2], np.uint16)
+    tracemalloc.start()
+    central = central_tree(*table)
+    for how in ({}, {"owners": [0, 0]}):
+        assert run_in_threads(*deal(*table, backend="plain", **how))[0].tree == central
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 16e6
 
 
 def test_a_run_stops_before_it_passes_its_budget():

@@ -2,15 +2,19 @@
 
 import threading
 from collections import defaultdict
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from cctree import pacing
 from cctree.central import central_tree
 from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.joint import take_part
 from cctree.treefile import dump_tree, parse_tree
 from protocols.backends.ot import OtCircuits
+from protocols.network.launch import launch
 from tests.parties import deal, halves, run_in_threads
 from tests.support import Recording, in_threads, sample
 
@@ -130,3 +134,30 @@ def test_all_that_a_party_receives_looks_uniform():
             if len(message) > 2000:
                 bits = np.unpackbits(np.frombuffer(message, np.uint8))
                 assert abs(bits.mean() - 0.5) < 0.005 + 3.5 / np.sqrt(len(bits))
+
+
+@pytest.mark.parametrize("protocol", ["oblivious", "compose"])
+def test_counting_ends_at_a_time_that_does_not_depend_on_the_rows(monkeypatch, protocol):
+    waits = defaultdict(list)
+    clock = SimpleNamespace(
+        perf_counter=lambda: 0.0, sleep=lambda seconds: waits[threading.get_ident()].append(seconds)
+    )
+    monkeypatch.setattr(pacing, "time", clock)
+    schema, codes = sample("car")
+    run_in_threads(*deal(schema, Thresholds(), codes, cuts=[100], protocol=protocol))
+    few, many = waits.values()
+    assert few[0] == many[0] > 0
+    assert protocol == "compose" or few == many
+
+
+def test_an_agent_is_not_told_how_much_the_others_sent():
+    schema, codes = sample("votes")
+    dealt = deal(schema, Thresholds(), codes, cuts=[100, 250], protocol="compose")
+    jobs = [partial(_as_agent, dealt[0], holding) for holding in dealt[1]]
+    master, *agents = (outcome.cost.bytes for outcome in launch(jobs, star=True))
+    assert master == sum(agents)
+
+
+def _as_agent(plan, holding, seat):
+    with seat.connect() as network:
+        return take_part(network, plan, holding)

@@ -1,6 +1,7 @@
 """Algorithms 1-8 give the central tree, and reveal what the docs say."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,8 +12,9 @@ from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.samples import SAMPLES
 from protocols.backends.plain import PlainRatios
+from protocols.errors import InputError
 from tests.parties import deal, halves, run_in_processes, run_in_threads
-from tests.reference import naive_verdicts, tables
+from tests.reference import naive_verdicts, schema_of, tables
 from tests.support import sample
 
 
@@ -51,6 +53,29 @@ def test_paillier_says_that_few_digits_can_change_a_vertical_tree():
     first, second = run_in_threads(*deal(schema, Thresholds(60), codes, **choices))
     assert first.tree == second.tree == central_tree(schema, Thresholds(60), codes)
     assert "may differ" in first.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("min_size", "how", "remedy"),
+    [(20, {"owners": [0, 1], "digits": 7}, "--digits"), (10**6, {}, "--min-size")],
+)
+def test_paillier_refuses_beforehand_what_would_take_hours(min_size, how, remedy):
+    table = schema_of([2, 2]), Thresholds(min_size), np.zeros((2, 0), np.uint8)
+    with pytest.raises(InputError, match=remedy):
+        deal(*table, protocol="paper", backend="paillier", **how)
+
+
+@pytest.mark.parametrize("ones", [(10_008, 10_008, 10_000), (10_008, 10_001, 10_000)])
+def test_near_ties_do_not_depend_on_who_holds_the_columns(ones):
+    codes = (np.arange(20_000) < np.array(ones)[:, None]).astype(np.uint8)
+    table = schema_of([2, 2, 2]), Thresholds(20_000), codes
+    roots = {
+        run_in_threads(*deal(*table, protocol="paper", backend="plain", owners=owners))[
+            0
+        ].tree.verdicts[0]
+        for owners in product((0, 1), repeat=3)
+    }
+    assert roots == {2 if ones[0] == ones[1] else 1}
 
 
 @given(tables(), st.data())

@@ -16,13 +16,13 @@ from cctree.criterion import (
     SMALL,
     TOLERANCE,
     Thresholds,
-    judge,
     score_bits,
     xlogx,
 )
+from cctree.tree import Tree
 from cctree.treefile import dump_tree, parse_tree
 from protocols.errors import InputError
-from tests.reference import naive_verdicts, schema_of, tables
+from tests.reference import judged, naive_verdicts, schema_of, tables
 from tests.support import sample
 
 
@@ -64,15 +64,15 @@ def test_xlogx_is_within_its_band_for_every_count_to_2_24_and_samples_beyond():
 @pytest.mark.parametrize("order", [1, -1])
 def test_unlike_counts_that_tie_go_to_the_earlier_attribute(scale, order):
     counts = np.array([[6, 1, 1, 1, 1, 1, 1], [3, 3, 2, 2, 2, 0, 0]])[::order] * scale
-    assert judge(schema_of([7, 7]), 0.3, counts.reshape(1, -1)) == 0
+    assert judged(schema_of([7, 7]), 0.3, counts.reshape(1, -1)) == 0
 
 
 def test_a_millionth_of_a_bit_decides():
     half, off = 5_000_000, 6_000  # 1 - H = 1.04e-6
     counts = np.array([[half + off, half - off, half, half]])
-    assert judge(schema_of([2, 2]), 0.3, counts) == 1
-    assert judge(schema_of([2]), 1.0, counts[:, 2:]) == PURE
-    assert judge(schema_of([2]), 1.0 - 1.01e-6, counts[:, 2:]) == 0
+    assert judged(schema_of([2, 2]), 0.3, counts) == 1
+    assert judged(schema_of([2]), 1.0, counts[:, 2:]) == PURE
+    assert judged(schema_of([2]), 1.0 - 1.01e-6, counts[:, 2:]) == 0
 
 
 def test_rows_that_would_overflow_are_refused():
@@ -108,24 +108,10 @@ def test_format_1_opens():
 
 
 def test_a_tree_deeper_than_python_recurses():
-    codes = np.eye(1200, 1201, dtype=np.uint8)
-    tree = central_tree(schema_of([2] * 1200), Thresholds(2, 0), _Diagonal(codes))
+    verdicts = np.column_stack((np.arange(1200), np.full(1200, PURE))).ravel()
+    tree = Tree(schema_of([2] * 1200), Thresholds(), np.append(np.delete(verdicts, 1), [PURE] * 2))
     assert len(tree.levels) > 1000
     assert parse_tree(dump_tree(tree)) == tree
-
-
-class _Diagonal:
-    """Counts rows that each differ from the last in one attribute, without a pass over them."""
-
-    def __init__(self, codes):
-        self._attributes, self._rows = codes.shape
-
-    def __len__(self):
-        return self._rows
-
-    def histograms(self, level):
-        ones = (np.arange(self._attributes) >= level.depth).astype(int)
-        return np.stack([self._rows - level.depth - ones, ones], axis=1).reshape(1, -1)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,9 @@ def test_summary():
         "  1  cluster 0: colour = blue and size = big",
         "Protocol oblivious, backend ot, on horizontal data: 1.50 s, 2.34 MB, 77 rounds "
         "(two parties, semi-honest).",
+        "Revealed:",
+        "  Every party: the tree, with each leaf marked small or pure.",
+        "  Every party: whether they hold more than max_rows rows in all.",
         "Note: '\\x1b[2Jeast withdrew'",
     ]
 

@@ -48,7 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def guarded(program: str, action: Callable[[], int | None]) -> int:
     """Turn what a user can act on into one line on stderr, and an exit status."""
     # Unwinding, not dying, is what stops child processes and removes half-written files.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    fatal = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
     try:
         return action() or 0
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -58,9 +60,12 @@ def guarded(program: str, action: Callable[[], int | None]) -> int:
         message, status = str(error), 1
     except OSError as error:
         message, status = f"{error.filename}: {error.strerror}" if error.filename else str(error), 1
+    except MemoryError:
+        message, status = "Out of memory. Raise min_size, or use fewer attributes or values.", 1
     except KeyboardInterrupt:
         message, status = "Interrupted.", 130
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
     print(f"{program}: {message}", file=sys.stderr)
     return status

@@ -83,7 +83,7 @@ def run_check(args: argparse.Namespace) -> None:
 
 def run_party(args: argparse.Namespace) -> None:
     from cctree.briefing import brief
-    from cctree.joint import take_part
+    from cctree.joint import take_part, with_own_labels
     from cctree.results import write_results
     from cctree.views.summary import summarise
     from protocols.network.connect import DEFAULT_WAIT, connect
@@ -114,6 +114,7 @@ def run_party(args: argparse.Namespace) -> None:
         ) as network:
             network.interrupt_when_lost(_interrupt)
             outcome = take_part(network, plan, holding, check=check, progress=show_level)
+        outcome = with_own_labels(outcome, args.name, holding)
         write_results(outcome, folder, plan.method.id_column)
     print(summarise(outcome))
     print(f"The results are in {args.out}; open report.html first.")

@@ -115,7 +115,7 @@ def _method(args: argparse.Namespace, names: tuple[str, ...]) -> "Method":
 
 
 def _owners(schema: "Schema", names: tuple[str, ...], holds: list[list[str]]) -> tuple[int, ...]:
-    """A column that both hold goes to the second party."""
+    from cctree.plan import owners_of
     from cctree.spelling import listed
     from cctree.tables import held_attributes, load_schema
 
@@ -125,11 +125,4 @@ def _owners(schema: "Schema", names: tuple[str, ...], holds: list[list[str]]) ->
             f"{listed(names)}."
         )
     drafts = {name: load_schema(draft) for name, draft in holds}
-    owners = {
-        attribute: party
-        for party, name in enumerate(names)
-        for attribute in held_attributes(drafts[name].names, schema)
-    }
-    if unheld := [name for index, name in enumerate(schema.names) if index not in owners]:
-        raise InputError(f"No party holds {listed(unheld)}. Correct the schema or the drafts.")
-    return tuple(owners[attribute] for attribute in range(len(schema)))
+    return owners_of(schema, [held_attributes(drafts[name].names, schema) for name in names])

@@ -7,6 +7,7 @@ import numpy as np
 from cctree.growth import Decider, Level
 from cctree.oblivious.estimate import Forecast
 from cctree.plan import Plan
+from cctree.tree import Tree
 from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
 
@@ -35,6 +36,10 @@ class WithinBudget:
         self._forecast.splits(int(np.count_nonzero(verdicts >= 0)), int(level.unused[0].sum()))
         return verdicts
 
+    def allow_labels(self, tree: Tree) -> None:
+        self._forecast.labels(tree)
+        self._check("with its labels")
+
     def _check(self, when: str) -> None:
         plan, method = self._plan, self._plan.method
         assert plan.backend
@@ -48,6 +53,6 @@ class WithinBudget:
             cheaper.insert(0, "--backend ot")
         raise InputError(
             f"This run would send about {expected / 1e6:,.0f} MB {when}, over its budget of "
-            f"{method.budget / 1e6:,g} MB. Raise --budget, or choose what is cheaper: "
-            f"{'; '.join(cheaper)}."
+            f"{method.budget / 1e6:,g} MB. Give `cctree fit` or `cctree study` a larger --budget, "
+            f"or what is cheaper: {'; '.join(cheaper)}."
         )

@@ -47,25 +47,21 @@ class DecisionCircuit:
         return self._open_negative(shortfall, self.widths.count + 1)
 
     def choose(self, level: Level, sizes: Numbers, histograms: Numbers) -> Integers:
-        """Attributes on a node's path have no entropy and cannot win, so they are left out."""
         verdicts = np.full(len(level), PURE)
-        if not level.unused.any():
-            return verdicts
         sizes, entropies = self._entropies(level, sizes, histograms)
         slack = sizes * self._allowance - entropies.sum(axis=0)
         mixed = np.flatnonzero(self._open_negative(slack, self.widths.score))
-        candidates = np.nonzero(level.unused)[1].reshape(len(level), -1)
         for nodes in batches(mixed, len(entropies)):
-            verdicts[nodes] = candidates[nodes, self._best(entropies[:, nodes], sizes[nodes])]
+            ranks = self._best(entropies[:, nodes], sizes[nodes])
+            verdicts[nodes] = level.candidates[nodes, ranks]
         return verdicts
 
     def _entropies(
         self, level: Level, sizes: Numbers, histograms: Numbers
     ) -> tuple[Numbers, Numbers]:
         """The sizes in full width, and n * H = f(n) - sum of f(count), as attributes by nodes."""
-        circuits, schema, nodes = self._circuits, level.schema, len(level)
-        cells = np.flatnonzero(level.unused[:, schema.column_attributes])
-        counts = np.concatenate((sizes, histograms.reshape(-1)[cells]))
+        circuits, nodes = self._circuits, len(level)
+        counts = np.concatenate((sizes, histograms))
         terms, wide_sizes = [], []
         for batch in batches(np.arange(len(counts))):
             bits = circuits.to_bits(counts[batch], self.widths.count)
@@ -74,7 +70,7 @@ class DecisionCircuit:
                 of_sizes = bits[:, : nodes - batch[0]]
                 wide_sizes.append(gates.to_numbers(circuits, of_sizes, self.widths.score))
         f = np.concatenate(terms)
-        sums = gates.segment_sums(f[nodes:], schema.widths[np.nonzero(level.unused)[1]])
+        sums = gates.segment_sums(f[nodes:], level.lengths.ravel())
         return gates.place_values(np.hstack(wide_sizes)), f[:nodes] - sums.reshape(nodes, -1).T
 
     def _best(self, entropies: Numbers, sizes: Numbers) -> Integers:
@@ -91,6 +87,10 @@ class DecisionCircuit:
         circuits, parts = self._circuits, batches(np.arange(len(numbers)))
         signs = [circuits.is_negative(numbers[part], width) for part in parts]
         return circuits.reveal(np.concatenate(signs), 1) == 1
+
+
+def total(circuits: Circuits, own: Integers) -> Numbers:
+    return np.concatenate([circuits.total(batch) for batch in batches(own)])
 
 
 def batches(items: Integers, weight: int = 1) -> list[Integers]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cctree.counting import Counter
 from cctree.growth import Level
-from cctree.oblivious.circuit import DecisionCircuit
+from cctree.oblivious.circuit import DecisionCircuit, total
 from cctree.plan import Plan
 from protocols.arrays import Bools, Integers
 from protocols.backends.interface import Circuits, Numbers
@@ -17,35 +17,28 @@ class SharedCounts(Protocol):
     rows: Numbers  # one number: the size of the root
 
     def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
-        """Nodes by columns, given the nodes' sizes and the last level's histograms.
-
-        The columns of attributes on a node's path may hold anything.
-        """
+        """Laid out as `Level` says, given the nodes' sizes and the last level's histograms."""
 
 
 class ObliviousDecider:
     def __init__(self, circuits: Circuits, plan: Plan, counts: SharedCounts) -> None:
         self._circuits, self._counts = circuits, counts
         self._circuit = DecisionCircuit(circuits, plan)
-        self._above = counts.rows.reshape(1, 1)
+        self._above = counts.rows
         self._sizes_by_level: list[Numbers] = []
 
     def are_small(self, level: Level) -> Bools:
-        self._sizes_by_level.append(self._sizes(level))
+        self._sizes_by_level.append(self._above[level.entries])
         return self._circuit.are_small(self._sizes_by_level[-1])
 
     def choose(self, level: Level) -> Integers:
-        sizes = self._sizes(level)
+        sizes = self._above[level.entries]
         self._above = self._counts.histograms(level, sizes, self._above)
         return self._circuit.choose(level, sizes, self._above)
 
     def reveal_sizes(self) -> Integers:
         sizes = np.concatenate(self._sizes_by_level)
         return self._circuits.reveal(sizes, self._circuit.widths.count)
-
-    def _sizes(self, level: Level) -> Numbers:
-        """A node's size is an entry of its parent's histogram."""
-        return self._above.reshape(-1)[level.parents * self._above.shape[1] + level.columns]
 
 
 class HorizontalCounts:
@@ -63,4 +56,4 @@ class HorizontalCounts:
             )
 
     def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
-        return self._circuits.total(self._counter.histograms(level))
+        return total(self._circuits, self._counter.histograms(level))

@@ -20,6 +20,7 @@ from protocols.backends.ot import ONE_HOT_BITS
 from protocols.network.cost import Cost
 from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
 from protocols.ot.shuffle import wires_for
+from protocols.psi import BYTES_AN_ITEM
 
 _SET_UP_BYTES, _SET_UP_ROUNDS = 2_500_000, 12
 _TRANSFER = 2.4  # bits: Ferret's part, and the one that sets the choice
@@ -34,6 +35,8 @@ class Forecast:
         assert plan.backend
         self._traffic = plan.backend.traffic(len(plan.names))
         self.bytes, self.rounds = float(_SET_UP_BYTES), _SET_UP_ROUNDS
+        if plan.method.match == "intersection":
+            self.bytes += 2 * rows * BYTES_AN_ITEM  # at least: the IDs not in common cost too
         if plan.shuffles:
             self._shuffle()
 
@@ -47,10 +50,9 @@ class Forecast:
     def purity_tests(self, level: Level) -> None:
         if self._workload:
             self._overlaps(self._workload, level)
-        if level.unused.any():
-            self._xlogx(len(level) + int((level.unused @ level.schema.widths).sum()))
-            self._compare(len(level), self._widths.score)
-            self.rounds += 2
+        self._xlogx(len(level) + int(level.lengths.sum()))
+        self._compare(len(level), self._widths.score)
+        self.rounds += 2
 
     def splits(self, nodes: int, attributes: int) -> None:
         if not nodes or attributes < 2:
@@ -63,6 +65,14 @@ class Forecast:
         self._compare(nodes * (attributes - 1), width)
         self.rounds += _log2(attributes - 1) + 1
 
+    def labels(self, tree: Tree) -> None:
+        plan, receivers = self._plan, self._plan.method.label_receivers
+        value_bits = _log2(int(plan.schema.widths.max()))
+        for level in tree.levels[:-1]:
+            foreign = np.intersect1d(tree.verdicts[level], plan.attributes_of(1 - receivers[0]))
+            self._add(self._rows * (len(foreign) * _product(value_bits) + value_bits), 2)
+        self._add(self._rows * _log2(tree.cluster_count) * (len(receivers) - 1), 1)
+
     def _shuffle(self) -> None:
         plan, wires = self._plan, wires_for(self._rows)
         columns, layers = plan.schema.widths - 1, 2 * _log2(wires) - 1
@@ -73,9 +83,9 @@ class Forecast:
 
     def _overlaps(self, workload: Workload, level: Level) -> None:
         workload.descend(level)
-        sides = [workload.together[:, workload.column_owners == party] for party in (0, 1)]
+        sides = [workload.together[:, workload.owners == party] for party in (0, 1)]
         transfers = self._rows * sum(int(side.any(axis=1).sum()) for side in sides)
-        payload = self._rows * int(workload.together.sum())
+        payload = self._rows * int((workload.together @ (level.schema.widths - 1)).sum())
         widening = payload / BLOCK_ITEMS * (max(self._widths.count - 7, 1) + _TRANSFER)
         bits = transfers * _TRANSFER + 8 * payload + widening
         self.bytes += bits / 8 * self._traffic.overlaps
@@ -106,11 +116,13 @@ def estimate_cost(plan: Plan, tree: Tree, rows: int) -> Cost:
     for nodes in tree.levels:
         forecast.size_tests(level)
         large = tree.verdicts[nodes] != SMALL
-        if large.any():
-            level, verdicts = level.only(large), tree.verdicts[nodes][large]
+        level, verdicts = level.only(large), tree.verdicts[nodes][large]
+        if level.unused.any():
             forecast.purity_tests(level)
             forecast.splits(int(np.count_nonzero(verdicts >= 0)), int(level.unused[0].sum()))
             level = level.below(verdicts)
+    if plan.method.label_receivers:
+        forecast.labels(tree)
     return Cost(0.0, round(forecast.bytes), forecast.rounds)
 
 

@@ -42,6 +42,7 @@ def grow_vertical(
     tree = _grow(plan, decider, budget, progress)
     if not plan.method.label_receivers:
         return tree, None
+    budget.allow_labels(tree)
     return tree, reveal_labels(network, circuits, plan, tree, codes)
 
 

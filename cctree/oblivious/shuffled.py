@@ -14,11 +14,12 @@ import numpy as np
 from cctree.counting import Placement
 from cctree.growth import Level
 from cctree.oblivious.circuit import DecisionCircuit
-from cctree.oblivious.vertical import later_columns, one_hot, with_first_values
+from cctree.oblivious.vertical import spread, with_first_values
 from cctree.plan import Plan
 from cctree.schema import Schema
 from protocols.arrays import Array, Bools, Integers
 from protocols.backends.ot import OtCircuits
+from protocols.columns import Columns
 from protocols.ot.shuffle import shuffle
 from protocols.packing import unsigned
 
@@ -44,8 +45,9 @@ class ShuffledDecider:
         self._circuits, self._circuit = circuits, DecisionCircuit(circuits, plan)
         self._min_size = plan.method.thresholds.min_size
         schema, rows = plan.schema, codes.shape[1]
-        owners = np.array(plan.owners)[schema.column_attributes[later_columns(schema)]]
-        bits = shuffle(circuits.transfers, one_hot(schema, codes), owners)
+        self._columns = columns = Columns(codes, schema.widths, np.array(plan.owners))
+        everything = np.arange(len(columns.owner_of)), slice(None)
+        bits = shuffle(circuits.transfers, columns.bits(*everything), columns.owner_of)
         # Shares of each row's one-hot values, and of its codes, which are sums of those.
         self._cells = np.empty((rows, len(bits)), unsigned(share_width(plan)))
         self._codes = np.zeros((len(schema), rows), np.uint16)
@@ -72,9 +74,13 @@ class ShuffledDecider:
             placement.descend(level, self._values * (placement.split_attributes(level) >= 0))
         sizes = np.bincount(placement.nodes)
         by_node = np.split(placement.rows[np.argsort(placement.nodes)], np.cumsum(sizes)[:-1])
-        later = np.array([self._sum(rows) for rows in by_node], np.uint64)
+        sums = [
+            self._sum(rows)[self._columns.indicators_of(unused)]
+            for rows, unused in zip(by_node, level.unused, strict=True)
+        ]
+        later = spread(circuits, level, np.concatenate(sums, dtype=np.uint64), level.unused)
         shared_sizes = circuits.constant(sizes)
-        histograms = with_first_values(circuits, level.schema, shared_sizes, later)
+        histograms = with_first_values(level, shared_sizes, later)
         return self._circuit.choose(level, shared_sizes, histograms)
 
     def reveal_sizes(self) -> Integers:

@@ -8,49 +8,43 @@ times values. Whatever follows from other counts, or from one party's data alone
 import numpy as np
 
 from cctree.growth import Level
+from cctree.oblivious.circuit import total
 from cctree.plan import Plan
-from cctree.schema import Schema
 from protocols import gates
 from protocols.arrays import Bools, Integers
 from protocols.backends.interface import Circuits, Numbers
+from protocols.columns import Columns
 
 _CELLS_AT_ONCE = 1 << 25  # agreed: nodes times rows
 _FREE = -1  # in a path: no condition on this attribute
 
 
-def later_columns(schema: Schema) -> Bools:
-    """All but each attribute's first value, whose count is what the others leave of the size."""
-    return np.arange(schema.columns) != schema.offsets[schema.column_attributes]
+def spread(circuits: Circuits, level: Level, counts: Numbers, chosen: Bools) -> Numbers:
+    """Histograms that are 0 but for `counts`, which are of the chosen nodes' and attributes'
+    values after the first.
+    """
+    filled = np.repeat(chosen[level.unused], level.lengths.ravel())
+    filled[level.starts[level.unused]] = False
+    padded = np.concatenate((circuits.constant(np.zeros(1, int)), counts))
+    return padded[np.cumsum(filled) * filled]
 
 
-def one_hot(schema: Schema, codes: Integers) -> Bools:
-    """`later_columns` by rows. Where a party has no data its codes are 0, and these are too."""
-    rows = [codes[j] == np.arange(1, width)[:, None] for j, width in enumerate(schema.widths)]
-    return np.concatenate(rows)
-
-
-def with_first_values(
-    circuits: Circuits, schema: Schema, sizes: Numbers, later: Numbers
-) -> Numbers:
-    """Whole histograms, from the counts of the `later_columns`."""
-    is_later = later_columns(schema)
-    padded = np.concatenate((circuits.constant(np.zeros((1, len(sizes)), int)), later.T))
-    others = gates.segment_sums(padded[np.cumsum(is_later) * is_later], schema.widths)
-    sources = np.where(is_later, len(schema) + np.cumsum(is_later) - 1, schema.column_attributes)
-    return np.concatenate((sizes - others, later.T))[sources].T
+def with_first_values(level: Level, sizes: Numbers, histograms: Numbers) -> Numbers:
+    """Fill in each attribute's first count, which is what its others leave of the node's size."""
+    others = gates.segment_sums(histograms, level.lengths.ravel()).reshape(level.lengths.shape)
+    firsts = (sizes.reshape(-1, 1) - others).reshape(-1)
+    return gates.replace(histograms, level.starts[level.unused], firsts)
 
 
 class Workload:
     """Who has to count what on each level. It follows from the tree, so it is public."""
 
     def __init__(self, plan: Plan) -> None:
-        self._owners = np.array(plan.owners)
-        self._attributes = plan.schema.column_attributes[later_columns(plan.schema)]
-        self.column_owners = self._owners[self._attributes]
+        self.owners = np.array(plan.owners)
         self.paths = np.full((1, len(plan.schema)), _FREE, np.int16)
 
     def descend(self, level: Level) -> None:
-        """Sets, for the level's nodes: `derived`, and by column `alone` and `together`."""
+        """Sets, for the level's nodes: `derived`, and by attribute `alone` and `together`."""
         self.derived = np.zeros(len(level), bool)
         if level.depth:
             self.paths = self.paths[level.parents]
@@ -59,46 +53,76 @@ class Workload:
             widths = level.schema.widths[level.attributes]
             whole = np.bincount(level.parents)[level.parents] == widths
             self.derived = whole & (level.values == widths - 1)
-        needed = level.unused[:, self._attributes] & ~self.derived[:, None]
-        has_a_say = np.stack([(self.paths[:, self._owners == p] != _FREE).any(1) for p in (0, 1)])
-        self.together = needed & has_a_say[1 - self.column_owners].T
+        needed = level.unused & ~self.derived[:, None]
+        has_a_say = np.stack([(self.paths[:, self.owners == p] != _FREE).any(1) for p in (0, 1)])
+        self.together = needed & has_a_say[1 - self.owners].T
         self.alone = needed & ~self.together
 
 
 class VerticalCounts:
     def __init__(self, circuits: Circuits, plan: Plan, me: int, codes: Integers) -> None:
         self._circuits, self._codes = circuits, codes
-        self._held = np.array(plan.owners) == me
-        self._columns = one_hot(plan.schema, codes)
-        self._width = plan.max_rows.bit_length() + 1
         self._workload = Workload(plan)
+        self._held = self._workload.owners == me
+        self._columns = Columns(codes, plan.schema.widths, self._workload.owners)
+        self._width = plan.max_rows.bit_length() + 1
         self.rows = circuits.constant(np.array([codes.shape[1]]))
 
     def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
-        self._workload.descend(level)
-        batches = 1 + len(level) * self._codes.shape[1] // _CELLS_AT_ONCE
-        nodes = np.array_split(np.arange(len(level)), min(batches, len(level)))
-        if not level.unused.any():
-            return self._circuits.constant(np.zeros((len(level), level.schema.columns), int))
-        later = np.concatenate([self._count(batch) for batch in nodes])
-        histograms = with_first_values(self._circuits, level.schema, sizes, later)
-        if not (derived := self._workload.derived).any():
-            return histograms
-        _, families, children = np.unique(level.parents, return_inverse=True, return_counts=True)
-        missing = above[level.parents] - gates.segment_sums(histograms, children)[families]
-        return histograms + missing * derived.astype(np.uint64)[:, None]
+        circuits, work = self._circuits, self._workload
+        work.descend(level)
+        histograms = total(circuits, self._count_alone(level))
+        if len(nodes := np.flatnonzero(work.together.any(axis=1))):
+            step = max(1, _CELLS_AT_ONCE // self._codes.shape[1])
+            counts = [
+                self._count_together(nodes[at : at + step]) for at in range(0, len(nodes), step)
+            ]
+            histograms += spread(circuits, level, np.concatenate(counts), work.together)
+        histograms = with_first_values(level, sizes, histograms)
+        return _with_last_children(level, histograms, above, work.derived)
 
-    def _count(self, nodes: Integers) -> Numbers:
-        work = self._workload
-        sets = np.ones((len(nodes), self._codes.shape[1]), bool)
-        own = np.zeros(work.alone[nodes].shape, np.int64)
-        for members, counts, node in zip(sets, own, nodes, strict=True):
-            for attribute in np.flatnonzero(self._held & (work.paths[node] != _FREE)):
-                members &= self._codes[attribute] == work.paths[node, attribute]
-            if (alone := work.alone[node]).any():
-                counts[alone] = np.count_nonzero(self._columns[alone] & members, axis=1)
-        counts = self._circuits.total(own)
-        if (wanted := work.together[nodes]).any():
-            owners = work.column_owners
-            counts += self._circuits.overlaps(sets, self._columns, owners, wanted, self._width)
+    def _members(self, node: int) -> Bools:
+        """The rows that meet our part of the node's path."""
+        members, path = np.ones(self._codes.shape[1], bool), self._workload.paths[node]
+        for attribute in np.flatnonzero(self._held & (path != _FREE)):
+            members &= self._codes[attribute] == path[attribute]
+        return members
+
+    def _count_alone(self, level: Level) -> Integers:
+        counts, starts = np.zeros(level.lengths.sum(), np.int64), level.starts
+        ours = self._workload.alone & self._held
+        for node in np.flatnonzero(ours.any(axis=1)).tolist():
+            members = self._members(node)
+            for attribute in np.flatnonzero(ours[node]):
+                # Other rows count as the first value, so the time does not show the node's size.
+                start, width = starts[node, attribute], level.schema.widths[attribute]
+                found = np.bincount(self._codes[attribute] * members, minlength=width)
+                counts[start + 1 : start + width] = found[1:]
         return counts
+
+    def _count_together(self, nodes: Integers) -> Numbers:
+        sets = np.stack([self._members(node) for node in nodes])
+        wanted = self._workload.together[nodes]
+        return self._circuits.overlaps(sets, self._columns, wanted, self._width)
+
+
+def _with_last_children(
+    level: Level, histograms: Numbers, above: Numbers, derived: Bools
+) -> Numbers:
+    """Add to each derived node what its family, itself included, falls short of their parent."""
+    if not derived.any():
+        return histograms
+    starts, starts_above = level.starts, level.starts_above
+    fanout = level.schema.widths[level.attributes]
+    own, parents, families, children = [], [], [], []
+    for node in np.flatnonzero(derived):
+        attributes, lengths = level.candidates[node], level.lengths[node]
+        own.append(starts[node, attributes[0]] + np.arange(lengths.sum()))
+        shifts = starts_above[level.parents[node], attributes] - starts[node, attributes]
+        parents.append(own[-1] + np.repeat(shifts, lengths))
+        count = fanout[node]
+        families.append(np.subtract.outer(own[-1], np.arange(count) * len(own[-1])).ravel())
+        children.append(np.full(len(own[-1]), count))
+    cells, in_parent, in_family, counts = map(np.concatenate, (own, parents, families, children))
+    shortfall = above[in_parent] - gates.segment_sums(histograms[in_family], counts)
+    return gates.replace(histograms, cells, histograms[cells] + shortfall)

@@ -20,6 +20,7 @@ from protocols.arrays import Bools, Floats, Integers
 from protocols.backends.interface import Ratios
 
 BOB = 1
+_CELLS_AT_ONCE = 1 << 18  # agreed: bounds memory and the size of a message
 
 
 def attribute_entropies(
@@ -57,8 +58,13 @@ class HorizontalDecider:
         return ~enough_elements(self._ratios, self._me, sizes, self._thresholds.min_size)
 
     def choose(self, level: Level) -> Integers:
-        sizes, counts = self._tally.sizes(level), self._tally.histograms(level)
-        found = attribute_entropies(self._ratios, level.schema, counts, sizes)
+        sizes, histograms = self._tally.sizes(level), self._tally.histograms(level)
+        found = np.concatenate(
+            [
+                attribute_entropies(self._ratios, level.schema, counts, sizes[nodes])
+                for nodes, counts in level.batches(histograms, _CELLS_AT_ONCE)
+            ]
+        )
         pure = node_purity(found) <= self._thresholds.purity + TIE
         return np.where(pure, PURE, earliest_best(found, TIE))
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from cctree.counting import Rows, Tally
-from cctree.criterion import PURE, earliest_best
+from cctree.criterion import PURE
 from cctree.growth import Level, Progress, grow
 from cctree.paper.entropy import TIE, entropies
 from cctree.plan import Plan
@@ -22,7 +22,7 @@ from protocols.network.mesh import Network
 from protocols.packing import pack, packed_size, unpack
 
 ALICE, BOB = 0, 1
-_HEAD_START = 4e-7  # bits; with TIE and rounding to 7 digits, still under the margin of 1e-6
+_CELLS_AT_ONCE = 1 << 18  # local
 
 
 class VerticalDecider:
@@ -44,9 +44,14 @@ class VerticalDecider:
         return ~self.enough_elements(level)
 
     def choose(self, level: Level) -> Integers:
-        counts = self._tally.histograms(level)
-        sizes = np.bincount(self._rows.placement.nodes, minlength=len(level))
-        own = entropies(level.schema, counts / np.maximum(sizes, 1)[:, None])
+        histograms = self._tally.histograms(level)
+        sizes = np.bincount(self._rows.placement.nodes, minlength=len(level)).clip(1)[:, None]
+        own = np.concatenate(
+            [
+                entropies(level.schema, counts / sizes[nodes])
+                for nodes, counts in level.batches(histograms, _CELLS_AT_ONCE)
+            ]
+        )
         mixed = self.node_purity(own) > self._plan.method.thresholds.purity + TIE
         verdicts = np.full(len(level), PURE)
         if mixed.any():
@@ -56,21 +61,17 @@ class VerticalDecider:
     def select_attribute(self, own: Floats, unused: Bools) -> Integers:
         """Algorithm 5, Att.selection. Each party names its best, and SNC picks between the two.
 
-        The paper gives a tie to Alice, whose attributes come first. Where a schema mixes the two
-        parties' attributes, each run of one party's gets a head start over the runs after it.
+        The paper gives a tie to Alice, whose attributes come first. A schema may mix the two
+        parties' attributes, so each number also carries the rank of its run of them.
         """
-        network, schema = self._network, self._plan.schema
-        own = np.where(unused & self._held, own, -1)
-        best = earliest_best(own, TIE)
-        runs = np.cumsum(np.diff(self._owners, prepend=-1) != 0)
-        count = int(runs[-1])
-        step = max(1, int(_HEAD_START * self._scale * count / max(count - 1, 1)))
-        scores = 1 + count * self._rounded(own.max(axis=1)) + (count - runs[best]) * step
-        bound = count * (int(np.log2(schema.widths.max()) * self._scale) + 1 + step)
-        alice_wins = self._ratios.at_least(scores * (own.max(axis=1) >= 0), bound)
+        network, plan = self._network, self._plan
+        rounded = np.where(unused & self._held, self._rounded(own), -1)
+        best, ranks = rounded.argmax(axis=1), plan.ranks
+        scores = np.maximum(rounded.max(axis=1) * ranks[0] + ranks[best], 0)
+        alice_wins = self._ratios.at_least(scores, plan.largest_compared)
         chosen = add_up(network, best * (network.me == np.where(alice_wins, ALICE, BOB)))
         nodes = np.arange(len(chosen))
-        if ((chosen < 0) | (chosen >= len(schema))).any() or not unused[nodes, chosen].all():
+        if ((chosen < 0) | (chosen >= len(plan.schema))).any() or not unused[nodes, chosen].all():
             raise network.malformed(BOB if network.me == ALICE else ALICE)
         return chosen
 

@@ -24,7 +24,7 @@ def summarise(outcome: Outcome) -> str:
             f"{setting(plan)}: {duration(cost.seconds)}, {byte_size(cost.bytes)}, "
             f"{counted(cost.rounds, 'round')} ({trust_model(plan)})."
         )
-        lines += [f"{visible(entry.who)} learnt {entry.what}." for entry in disclosures(plan)]
+        lines += ["Revealed:", *(f"  {visible(who)}: {what}." for who, what in disclosures(plan))]
     lines += [f"Note: {visible(note)}" for note in outcome.notes]
     return "\n".join(lines)
 

@@ -100,7 +100,10 @@ def features(folder: Path, shape: Shape) -> Iterator[Feature]:
     outcome = fit_jointly([frame], **thresholds)
     report = partial(save_results, outcome, folder / "out", overwrite=True)
     yield "report", ["show", saved, *to_file, folder / "tree.html"], report
-    yield "compose offline", ["compose", saved, saved], lambda: compose_trees([tree, tree])
+    other = CCTree(schema=schema, **thresholds).fit(frame[: len(frame) // 2]).tree_
+    other.save(folder / "other.json")
+    merging = ["compose", saved, folder / "other.json", *to_file, folder / "composed.json"]
+    yield "compose offline", merging, lambda: compose_trees([tree, other])
 
     for name, options in _JOINT.items():
         files = save(folder, "part", halves(table, options.get("partition", "horizontal")))

@@ -20,7 +20,8 @@ from protocols.arrays import Array, Bools, Integers
 
 def histograms(tree: Tree, codes: Integers) -> Integers:
     counter = Rows(tree.schema, codes)
-    return np.concatenate([counter.histograms(level) for level in _levels(tree)]).astype(np.int64)
+    batches = (level.batches(counter.histograms(level), 1 << 20) for level in _levels(tree))
+    return np.concatenate([dense for level in batches for _, dense in level])
 
 
 def targets(tree: Tree) -> Bools:
@@ -39,15 +40,16 @@ def from_averages(plan: Plan, tree: Tree, own: Integers, averages: list[Array]) 
     """Along a path, the proportions multiply to each count's share of all rows. So the number of
     rows is a common multiple of those shares' denominators: the least that fits the tree is taken.
     """
-    proportions, levels = iter(averages), []
+    unread, levels = np.concatenate(averages), []
     shares = np.array([[Fraction(1)]])
     for level in _levels(tree):
-        shares = shares[level.parents, level.columns][:, None] * next(proportions)
+        proportions, unread = np.split(unread, [len(level)])
+        shares = shares[level.parents, level.columns][:, None] * proportions
         levels.append(shares)
     shares = np.concatenate(levels)
     unit = (shares * math.lcm(*(share.denominator for share in shares.flat))).astype(np.int64)
     least, most = _bounds(plan, tree, own)
-    seen, rows = unit > 0, int(unit[0, : tree.schema.widths[0]].sum())
+    seen, rows = unit > 0, int(unit[0].sum() // np.count_nonzero(tree.schema.widths > 1))
     first = int((-(-(own + least)[seen] // unit[seen])).max())
     last = min(int(((own + most)[seen] // unit[seen]).min()), plan.max_rows // rows)
     return Recovery(first * unit - own, ~seen | (first == last))
@@ -71,6 +73,7 @@ def _levels(tree: Tree) -> Iterator[Level]:
     level = Level.root(tree.schema)
     for nodes in tree.levels:
         verdicts = tree.verdicts[nodes]
-        if (large := verdicts != SMALL).any():
-            yield (level := level.only(large))
+        level = level.only(large := verdicts != SMALL)
+        if level.unused.any():
+            yield level
             level = level.below(verdicts[large])

@@ -89,9 +89,7 @@ class _Reader:
 
     def choose(self, level: Level) -> Integers:
         verdicts = np.full(len(level), PURE)
-        if not level.unused.any():
-            return verdicts
-        candidates = np.nonzero(level.unused)[1].reshape(len(level), -1)
+        candidates = level.candidates
         count = candidates.shape[1]
         for nodes in batches(np.flatnonzero(self.take(len(level))), count):
             unary = self.take((count - 1) * len(nodes)).reshape(count - 1, len(nodes))

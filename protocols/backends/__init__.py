@@ -27,6 +27,7 @@ class Backend:
     max_parties: int | None = None
     private: bool = True
     digits: int = 7  # the decimals to which entropies are compared by default
+    largest_compared: int | None = None
     traffic: Callable[[int], Traffic] = lambda parties: Traffic(1, 1)
 
     def open_ratios(self, network: "Network") -> "Ratios":
@@ -79,7 +80,16 @@ register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2))
 register(
     Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16, traffic=_mpyc_traffic)
 )
-register(Backend("paillier", ratios=".paillier:PaillierRatios", max_parties=2, digits=2))
+# Yao's comparison takes an RSA decryption for each unit of its range: a minute at this limit.
+register(
+    Backend(
+        "paillier",
+        ratios=".paillier:PaillierRatios",
+        max_parties=2,
+        digits=2,
+        largest_compared=100_000,
+    )
+)
 register(
     Backend(
         "plain",

@@ -6,6 +6,7 @@ Every party calls the same methods in the same order, with arrays of the same sh
 from typing import Any, Protocol, TypeAlias
 
 from protocols.arrays import Array, Bools, Integers
+from protocols.columns import Columns
 
 MAX_NUMERATOR, MAX_DENOMINATOR = 2**56, 2**31
 
@@ -53,13 +54,11 @@ class Circuits(Protocol):
     def look_up(self, index: Bits, table: Integers, width: int) -> Numbers:
         """From a public table of integers below 2^30, with an entry for each value of the index."""
 
-    def overlaps(
-        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
-    ) -> Numbers:
-        """Entry (i, j): how many items are in party 0's set i, party 1's set i and column j.
+    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Numbers:
+        """How many items are in party 0's set i, in party 1's set i, and in an indicator.
 
-        `sets` and `columns` have a bit for each item. A party fills in the columns that `owners`
-        gives it. The result is 0 outside the public `wanted`.
+        `sets` is sets by items, and the public `wanted` is sets by columns. The result is flat: by
+        set, then by the indicators of its wanted columns.
         """
 
     def reveal(self, shared: Numbers | Bits, width: int, to: int | None = None) -> Array:

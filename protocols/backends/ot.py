@@ -8,6 +8,7 @@ import numpy as np
 
 from protocols import gates
 from protocols.arrays import Array, Bools, Integers
+from protocols.columns import Columns
 from protocols.network.mesh import Network
 from protocols.ot.digits import DIGIT_BITS, digit_bits, evaluate
 from protocols.ot.overlaps import count_overlaps
@@ -91,10 +92,8 @@ class OtCircuits:
         sign = self._signed(first + later.sum(axis=0, dtype=np.uint8))
         return self._times_sign(sign, self._signed(later.astype(unsigned(width))), width)
 
-    def overlaps(
-        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
-    ) -> Array:
-        return count_overlaps(self.transfers, sets, columns, owners, wanted, width)
+    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
+        return count_overlaps(self.transfers, sets, columns, wanted, width)
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         network, peer = self._network, self.transfers.peer

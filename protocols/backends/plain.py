@@ -6,6 +6,7 @@ import numpy as np
 
 from protocols.arrays import Array, Bools, Integers
 from protocols.clear import add_up
+from protocols.columns import Columns
 from protocols.network.mesh import Network
 
 
@@ -51,18 +52,19 @@ class PlainCircuits:
     def look_up(self, index: Array, table: Integers, width: int) -> Array:
         return self.constant(table[(1 << np.arange(len(index), dtype=np.uint64)) @ index])
 
-    def overlaps(
-        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
-    ) -> Array:
+    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
         """Parties swap their sets, and then their own columns' counts."""
-        network = self._network
+        network, items = self._network, sets.shape[1]
         packed = np.packbits(sets, axis=1)
         if network.me < 2:
             theirs = network.exchange(1 - network.me, packed.tobytes(), packed.size)
             packed &= np.frombuffer(theirs, np.uint8).reshape(packed.shape)
-        held = np.packbits(columns, axis=1) * (owners == network.me)[:, None]
-        counts = np.array([np.bitwise_count(common & held).sum(axis=1) for common in packed])
-        return self.total(counts * wanted)
+        counts = []
+        for common, chosen in zip(packed, wanted, strict=True):
+            codes = columns.codes[:, np.flatnonzero(np.unpackbits(common, count=items))]
+            for column in np.flatnonzero(chosen):
+                counts.append(np.bincount(codes[column], minlength=columns.widths[column])[1:])
+        return self.total(np.concatenate(counts))
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         return shared.astype(np.int64) * (to in (None, self._network.me))

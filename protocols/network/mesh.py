@@ -102,8 +102,11 @@ class Network:
     def malformed(self, peer: int, what: str = "a malformed message") -> PeerError:
         return PeerError(f"{self.names[peer]} sent {what}. Check that all run the same cctree.")
 
-    def finish(self) -> Cost:
-        """Add up all meters through party 0. If this returns, every party got to the end."""
+    def finish(self, *, share_total: bool = True) -> Cost:
+        """Add up all meters through party 0. If this returns, every party got to the end.
+
+        Without `share_total`, the others are told only the bytes of their own link to party 0.
+        """
         self._interrupt = None
         if self.me:
             tally = _TALLY.pack(self._sent_with_tallies_to([0]))
@@ -111,8 +114,10 @@ class Network:
             return Cost(time.perf_counter() - self._started, total, self._round)
         tallies = [_TALLY.unpack(self.receive(peer, _TALLY.size))[0] for peer in self.peers]
         total = (self._sent_with_tallies_to(self.peers) + sum(tallies)) % 2**64
-        for peer in self.peers:
-            self.send(peer, _TALLY.pack(total))
+        for peer, tally in zip(self.peers, tallies, strict=True):
+            link = self._links[peer]
+            own = (tally + link.bytes_sent + link.overhead + _TALLY.size) % 2**64
+            self.send(peer, _TALLY.pack(total if share_total else own))
         return Cost(time.perf_counter() - self._started, total, self._round + 1)
 
     def _sent_with_tallies_to(self, peers: list[int]) -> int:

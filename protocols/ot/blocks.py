@@ -1,5 +1,6 @@
 """128-bit blocks, held as pairs of uint64, and what AES makes of them."""
 
+import hashlib
 import math
 import os
 
@@ -11,7 +12,8 @@ from protocols.arrays import Array
 
 Blocks = NDArray[np.uint64]  # the last axis has length 2
 BLOCK_BYTES = 16
-CACHE_BLOCKS = 1 << 13  # local: this many blocks at a time keep the working arrays in cache
+CACHE_BLOCKS = 1 << 13  # agreed: this many blocks at a time keep the working arrays in cache
+_BLOCKS_A_KEY = 1 << 16  # agreed
 _ZEROS = memoryview(bytes(CACHE_BLOCKS * BLOCK_BYTES))
 
 
@@ -46,17 +48,20 @@ class Hash:
     """Hashes from AES under a public key, modelled as a random permutation p.
 
     Both are from Guo, Katz, Wang and Yu, "Efficient and secure multiparty computation from
-    fixed-key block ciphers" (S&P 2020).
+    fixed-key block ciphers" (S&P 2020). A search for the sender's offset gains from every block
+    hashed under one key (Guo, Katz, Wang, Weng and Yu, Crypto 2020), so the key keeps changing.
+    Both parties therefore have to hash the same shapes in the same order.
     """
 
-    def __init__(self, key: bytes) -> None:
-        self._aes = Cipher(algorithms.AES(key), modes.ECB()).encryptor()
-        self._next_tweak = 0
+    def __init__(self, seed: bytes) -> None:
+        self._key = seed
+        self._blocks_left = self._next_tweak = 0
         self._tweaks = np.zeros((CACHE_BLOCKS, 2), np.uint64)
         self._tweaks[:, 0] = np.arange(CACHE_BLOCKS)
 
     def circular(self, x: Blocks) -> Blocks:
         """p(s(x)) ^ s(x) with s(a, b) = (a ^ b, a): circular correlation robust."""
+        self._spend(x.size // 2)
         mixed = np.empty_like(x)
         np.bitwise_xor(x[..., 0], x[..., 1], out=mixed[..., 0])
         mixed[..., 1] = x[..., 0]
@@ -69,6 +74,7 @@ class Hash:
         The tweak i is new for every position of an output, and the same across the outputs.
         """
         length, count = outputs[0].shape[:2]
+        self._spend(length * count)
         permuted = [self._permute(x) for x in inputs]
         tweaks = self._tweaks[:count]
         for position in range(length):
@@ -76,6 +82,13 @@ class Hash:
             self._next_tweak += 1
             for inner, output in zip(permuted, outputs, strict=True):
                 np.bitwise_xor(self._permute(inner ^ tweaks), inner, out=output[position])
+
+    def _spend(self, blocks: int) -> None:
+        if blocks > self._blocks_left:
+            self._key = hashlib.blake2b(self._key, digest_size=BLOCK_BYTES).digest()
+            self._aes = Cipher(algorithms.AES(self._key), modes.ECB()).encryptor()
+            self._blocks_left = _BLOCKS_A_KEY
+        self._blocks_left -= blocks
 
     def _permute(self, x: Blocks) -> Blocks:
         result = np.empty(x.size + 2, np.uint64)  # OpenSSL asks for a block to spare

@@ -1,8 +1,8 @@
-"""Shares of how many items lie in both parties' sets and in a column that one of them holds.
+"""Shares of how many items lie in both parties' sets and have a value in a private column.
 
-Holds:  each party, a list of sets and some columns, all as bits over the same items.
+Holds:  each party, a list of sets of items, and some columns.
 Learns: each party, uniform shares of the wanted counts.
-Costs:  for each pair of sets and item, a transfer each way and a byte for each wanted column.
+Costs:  for each pair of sets and item, a transfer each way and a byte for each wanted value.
 From:   `products`: one party's bit chooses whether the other's row of bits is added. Sums are
         taken in bytes, 127 items at a time, and widened as in Rathee et al., "SIRNN" (S&P 2021):
         shares of a number whose top bit is 0 wrap exactly when either's top bit is 1.
@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from protocols.arrays import Array, Bools, Integers
+from protocols.columns import Columns
 from protocols.ot.products import Choosing, Offering, one_way, settle
 from protocols.ot.rings import Ring
 from protocols.ot.transfers import Transfers
@@ -22,52 +23,67 @@ BLOCK_ITEMS = 127
 BYTES = Ring(8)
 MESSAGE_BYTES = 1 << 23  # agreed: parties move in step by this much, which bounds their memory
 _SLAB_BYTES = 1 << 18  # agreed: small enough to stay in cache
+_SLAB_INDICATORS = 1 << 12  # agreed
 
 
 class _Slab(NamedTuple):
     pair: int
     owner: int
-    columns: Integers
+    indicators: Integers
     items: slice
+    places: Integers  # in the result
 
 
 def count_overlaps(
-    transfers: Transfers, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
+    transfers: Transfers, sets: Bools, columns: Columns, wanted: Bools, width: int
 ) -> Array:
     """See `Circuits.overlaps`."""
     me = transfers.network.me
-    counts = np.zeros(wanted.shape, np.uint64)
-    for batch in _batches(wanted, owners, sets.shape[1]):
+    counts = np.zeros((wanted @ (columns.widths - 1)).sum(), np.uint64)
+    for batch in _batches(_slabs(columns, wanted, sets.shape[1])):
         ours, theirs = ([slab for slab in batch if slab.owner == party] for party in (me, 1 - me))
-        offerings = [
-            Offering(transfers, BYTES, (columns[held, items] & sets[pair, items]).view(np.uint8))
-            for pair, _, held, items in ours
-        ]
+        rows = (columns.bits(s.indicators, s.items) & sets[s.pair, s.items] for s in ours)
+        offerings = [Offering(transfers, BYTES, bits.view(np.uint8)) for bits in rows]
         choosings = [
-            Choosing(transfers, BYTES, sets[pair, items], len(held))
-            for pair, _, held, items in theirs
+            Choosing(transfers, BYTES, sets[s.pair, s.items], len(s.places)) for s in theirs
         ]
         sums = [_block_sums(share) for share in settle(transfers, offerings, choosings)]
         slabs = sorted(zip(ours + theirs, sums, strict=True), key=lambda entry: entry[0].owner)
         wide = _widen(transfers, np.concatenate([narrow.ravel() for _, narrow in slabs]), width)
         for slab, narrow in slabs:
-            counts[slab.pair, slab.columns] += wide[: narrow.size].reshape(narrow.shape).sum(axis=1)
+            counts[slab.places] += wide[: narrow.size].reshape(narrow.shape).sum(axis=1)
             wide = wide[narrow.size :]
     return counts
 
 
-def _batches(wanted: Bools, owners: Integers, items: int) -> Iterator[list[_Slab]]:
-    batch, size = [], 0
-    for pair, row in enumerate(wanted):
-        held = [np.flatnonzero(row & (owners == party)) for party in (0, 1)]
-        step = BLOCK_ITEMS * (1 + _SLAB_BYTES // (BLOCK_ITEMS * (16 + max(map(len, held)))))
+def _slabs(columns: Columns, wanted: Bools, items: int) -> Iterator[_Slab]:
+    """The two parties' slabs take turns, so that both have as much to do for each message."""
+    done = 0
+    for pair, chosen in enumerate(wanted):
+        indicators = columns.indicators_of(chosen)
+        sides = [np.flatnonzero(columns.owner_of[indicators] == party) for party in (0, 1)]
+        parts = [
+            (party, side[at : at + _SLAB_INDICATORS])
+            for party, side in enumerate(sides)
+            for at in range(0, len(side), _SLAB_INDICATORS)
+        ]
+        row_bytes = 16 + max((len(part) for _, part in parts), default=0)
+        step = BLOCK_ITEMS * (1 + _SLAB_BYTES // (BLOCK_ITEMS * row_bytes))
         for start in range(0, items, step):
-            part = slice(start, min(start + step, items))
-            batch += [_Slab(pair, party, held[party], part) for party in (0, 1) if len(held[party])]
-            size += int(row.sum()) * (part.stop - start)
-            if size >= MESSAGE_BYTES:
-                yield batch
-                batch, size = [], 0
+            for party, part in parts:
+                stop = min(start + step, items)
+                yield _Slab(pair, party, indicators[part], slice(start, stop), done + part)
+        done += len(indicators)
+
+
+def _batches(slabs: Iterator[_Slab]) -> Iterator[list[_Slab]]:
+    batch, size = [], 0
+    for slab in slabs:
+        batch.append(slab)
+        size += len(slab.indicators) * (slab.items.stop - slab.items.start)
+        if size >= MESSAGE_BYTES:
+            yield batch
+            batch, size = [], 0
     if batch:
         yield batch
 

@@ -26,7 +26,7 @@ class Transfers:
         (self.peer,) = network.peers
         # Having freed one large block, glibc reuses memory instead of mapping it for each array.
         np.empty(30 << 20, np.uint8)
-        # Public AES keys, new for each run, direction and use, so no work carries across them.
+        # Public seeds for the hashes, new for each run, direction and use.
         mine = os.urandom(2 * BLOCK_BYTES)
         theirs = network.exchange(self.peer, mine, len(mine))
         self._sending, self._receiving = Hash(mine[:BLOCK_BYTES]), Hash(theirs[:BLOCK_BYTES])

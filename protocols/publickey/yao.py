@@ -15,7 +15,6 @@ import numpy as np
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from protocols.arrays import Bools, Integers
-from protocols.errors import InputError
 from protocols.network.mesh import Network
 from protocols.publickey import (
     ALICE,
@@ -27,7 +26,6 @@ from protocols.publickey import (
     send_integers,
 )
 
-MAX_BOUND = 100_000  # over a minute for each comparison
 _EXPONENT = 65_537
 _PRIME_BITS, _PRIME_BYTES = MODULUS_BITS // 2, MODULUS_BYTES // 2
 
@@ -39,7 +37,6 @@ class Alice:
         send_integers(network, [self._key.public_numbers.n], MODULUS_BYTES)
 
     def at_least(self, numbers: Integers, bound: int) -> Bools:
-        _refuse_wide(bound)
         network, prime = self._network, _random_prime()
         starts = receive_integers(network, len(numbers), MODULUS_BYTES)
         for start, ours in zip(starts, numbers.tolist(), strict=True):
@@ -63,7 +60,6 @@ class Bob:
         self._modulus = receive_modulus(network)
 
     def at_least(self, numbers: Integers, bound: int) -> Bools:
-        _refuse_wide(bound)
         network, modulus = self._network, self._modulus
         picks = [(secrets.randbelow(modulus), ours) for ours in numbers.tolist()]  # step 1
         starts = [(gmpy2.powmod(x, _EXPONENT, modulus) - ours) % modulus for x, ours in picks]
@@ -76,14 +72,6 @@ class Bob:
             answers.append(entries[ours] == x % prime)
         network.send(ALICE, bytes(answers))  # step 7
         return np.array(answers, bool)
-
-
-def _refuse_wide(bound: int) -> None:
-    if bound > MAX_BOUND:
-        raise InputError(
-            f"Backend paillier compares numbers up to {MAX_BOUND:,}, and this run needs "
-            f"{bound:,}. Lower --digits or --min-size, or use backend mpyc."
-        )
 
 
 def _random_prime() -> int:

@@ -5,6 +5,7 @@ import numpy as np
 from protocols import gates
 from protocols.arrays import Array, Bools, Integers
 from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
+from protocols.columns import Columns
 from protocols.network.mesh import Network
 from protocols.ot.overlaps import count_overlaps
 
@@ -49,25 +50,24 @@ class MpycCircuits:
         options = table.astype(object).reshape(-1, 1 << half) @ gates.one_hot(self, index[:half])
         return gates.multiplex(self, index[half:], options, width)
 
-    def overlaps(
-        self, sets: Bools, columns: Bools, owners: Integers, wanted: Bools, width: int
-    ) -> Secure:
+    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Secure:
         mpc = self._mpc
         if isinstance(mpc, TwoPartyRuntime):  # its field products would cost 1,500 times as much
-            shares = count_overlaps(mpc.transfers, sets, columns, owners, wanted, width + 1)
+            shares = count_overlaps(mpc.transfers, sets, columns, wanted, width + 1)
             return self._from_ring(shares % 2 ** (width + 1), width + 1)
-        counts = self.constant(np.zeros(wanted.shape))
-        step = max(1, _CELLS_AT_ONCE // max(wanted.shape))
-        for start_ in range(0, sets.shape[1], step):
-            items = slice(start_, start_ + step)
+        indicators = columns.indicators_of(wanted.max(axis=0))
+        owners, counts = columns.owner_of[indicators], 0
+        in_order = np.argsort(np.argsort(owners, kind="stable"))
+        step = max(1, _CELLS_AT_ONCE // max(len(sets), len(indicators)))
+        for at in range(0, sets.shape[1], step):
+            items = slice(at, at + step)
             first, second = mpc.input(self.constant(sets[:, items]), senders=[0, 1])
             held = [
-                mpc.input(self.constant(columns[owners == party, items]), senders=party)
+                mpc.input(self.constant(columns.bits(indicators[owners == party], items)), party)
                 for party in np.unique(owners).tolist()
             ]
-            in_order = np.argsort(np.argsort(owners, kind="stable"))
             counts += (first * second) @ np.concatenate(held)[in_order].T
-        return counts * wanted.astype(np.uint64)
+        return np.reshape(counts, -1)[np.flatnonzero(wanted[:, columns.column_of[indicators]])]
 
     def reveal(self, shared: Secure, width: int, to: int | None = None) -> Array:
         return (self._mpc.open(shared, to) % 2**width).astype(np.int64)

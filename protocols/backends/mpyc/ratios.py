@@ -8,7 +8,7 @@ Costs:  WAP, a product for each number. Comparison, about two products for each 
 import numpy as np
 
 from protocols.arrays import Array, Bools, Integers
-from protocols.backends.mpyc.runtime import start
+from protocols.backends.mpyc.runtime import STATISTICAL_BITS, start
 from protocols.network.mesh import Network
 from protocols.rationals import quotients
 
@@ -31,7 +31,9 @@ class MpycRatios:
 
     def at_least(self, numbers: Integers, bound: int) -> Bools:
         mpc = self._mpc
-        secint = mpc.SecInt(bound.bit_length() + 1, PRIME)
+        bits = bound.bit_length() + 1
+        roomy = bits + STATISTICAL_BITS + 2 <= PRIME.bit_length()
+        secint = mpc.SecInt(bits, PRIME if roomy else 2**107 - 1)
         answers = []
         for batch in np.array_split(numbers.astype(object), -(-len(numbers) // _AT_ONCE)):
             alice, bob = mpc.input(secint.array(batch), senders=ALICE_AND_BOB)

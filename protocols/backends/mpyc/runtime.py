@@ -28,7 +28,7 @@ with mock.patch.dict(os.environ, READTHEDOCS="True"), mock.patch("logging.basicC
     from mpyc import asyncoro, sectypes
     from mpyc import runtime as stock
 
-STATISTICAL_BITS = 48  # security-critical: MPyC divides a mask among up to 8 parties, 40 remain
+STATISTICAL_BITS = 48  # security-critical: up to 8 parties add to a mask, which leaves each 45
 
 Secure = Any  # one of MPyC's secure arrays
 
