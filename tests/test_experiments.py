@@ -114,6 +114,8 @@ def test_a_suite_resumes_and_never_mixes_runs(undrawn, monkeypatch, capsys):
 
 
 def test_what_is_left_out_is_named_and_has_no_figures(capsys):
+    Path("results/figures").mkdir(parents=True)
+    Path("results/figures/comparison.png").write_text("of an earlier run")
     assert run("--datasets adult --backend paillier") == run("--suite spu --quick") == 0
     out = capsys.readouterr().out
     assert "(too slow for --limit 10):\n  adult horizontal, paper on paillier" in out

@@ -1,6 +1,7 @@
 """Figures and tables, made from the CSV files alone.
 
-Each suite's module has `report(rows, desk)`, where `rows` holds what was measured.
+Each suite's module has `report(rows, desk)`, where `rows` holds what was measured. One that
+makes several figures names them in `PARTS`.
 """
 
 from collections.abc import Sequence
@@ -24,10 +25,11 @@ def report(folder: Path, suites: Sequence[str]) -> list[str]:
     for suite in suites:
         rows = _read(folder / f"{suite}.csv")
         missing = rows.left_out != ""
+        module = import_module(f"{__name__}.{'datasets' if suite == COMPARISON else suite}")
+        desk.of(suite).clear(getattr(module, "PARTS", ()))
         if not missing.all():
-            module = "datasets" if suite == COMPARISON else suite
             with matplotlib.rc_context(STYLE):
-                import_module(f"{__name__}.{module}").report(rows[~missing], desk.of(suite))
+                module.report(rows[~missing], desk.of(suite))
         for reason, omitted in rows[missing].groupby("left_out", sort=False):
             desk.say(f"Left out of {suite} ({reason}):", *(f"  {title}" for title in omitted.title))
         faults += [f"{row.title} ({row.fault})" for row in rows[rows.fault != ""].itertuples()]

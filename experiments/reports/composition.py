@@ -5,6 +5,7 @@ import pandas as pd
 from experiments.reports.desk import Desk
 from experiments.reports.style import BY_DATASET, COLUMN, Chart, logarithmic, look
 
+PARTS = ("divergence", "agents", "privacy")
 _SIZE = (COLUMN, 2.4)
 _LAW = "1 / n"
 
@@ -21,7 +22,7 @@ def _divergence(rows: pd.DataFrame, desk: Desk) -> None:
     panel = chart.panels[0, 0]
     chart.lines(panel, rows, "divergence", "agreement")
     panel.set(xlabel="Divergence between the agents (nats)", ylabel="ARI with the central tree")
-    desk.figure(chart.finished(columns=4), "divergence")
+    desk.figure(chart.finished(), "divergence")
 
 
 def _agents(rows: pd.DataFrame, desk: Desk) -> None:
@@ -43,7 +44,7 @@ def _agents(rows: pd.DataFrame, desk: Desk) -> None:
     logarithmic(panel.yaxis)
     label = f"Agents n, sharing {first.rows:,} rows of {first.dataset}"
     panel.set(xlabel=label, xticks=rows.parties, ylabel="Time (s)")
-    desk.figure(chart.finished(columns=3), "agents")
+    desk.figure(chart.finished(), "agents")
 
 
 def _privacy(rows: pd.DataFrame, desk: Desk) -> None:
@@ -62,4 +63,4 @@ def _privacy(rows: pd.DataFrame, desk: Desk) -> None:
     logarithmic(panel.xaxis)
     panel.set(xlabel="The adversary's samples t", xticks=rows.samples.unique())
     panel.set_ylabel("Fall in the adversary's error")
-    desk.figure(chart.finished(columns=3), "privacy")
+    desk.figure(chart.finished(), "privacy")

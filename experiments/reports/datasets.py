@@ -25,7 +25,7 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
         panels[0].set_ylabel(label)
     for top, partition in zip(chart.panels[0], partitions, strict=True):
         top.set_title(partition.capitalize())
-    desk.figure(chart.finished(columns=5))
+    desk.figure(chart.finished())
 
 
 def _allowances(rows: pd.DataFrame) -> list[str]:

@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -31,6 +33,12 @@ class Desk:
 
     def of(self, suite: str) -> Self:
         return replace(self, suite=suite)
+
+    def clear(self, parts: Iterable[str]) -> None:
+        """So that no figure outlives the measurements that it shows."""
+        files = (("figures", "png"), ("figures", "pdf"), ("tables", "csv"), ("tables", "tex"))
+        for part, (kind, suffix) in product(("", *parts), files):
+            self._path(kind, part, suffix).unlink(missing_ok=True)
 
     def figure(self, figure: Figure, part: str = "") -> None:
         with new_file(self._path("figures", part, "png"), overwrite=True) as scratch:

@@ -25,4 +25,4 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
     logarithmic(chart.panels[-1, 0].yaxis)
     for panel, heading in zip(chart.panels[0], _SPLITS.values(), strict=True):
         panel.set_title(heading)
-    desk.figure(chart.finished(columns=4))
+    desk.figure(chart.finished())

@@ -32,4 +32,4 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
         panels[0].set(ylabel=label, ylim=(-5, 105))
     for top, partition in zip(chart.panels[0], partitions, strict=True):
         top.set_title(f"{partition.capitalize()}: {_TARGETS[partition]}")
-    desk.figure(chart.finished(columns=3))
+    desk.figure(chart.finished())

@@ -18,4 +18,4 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
         panel.set_title(f"{partition.capitalize()}, on {here.dataset.iloc[0]}")
     logarithmic(chart.panels[0, 0].yaxis)
     chart.panels[0, 0].set_ylabel("Time (s)")
-    desk.figure(chart.finished(columns=5))
+    desk.figure(chart.finished())

@@ -6,6 +6,7 @@ from experiments.reports.costs import MEASURES
 from experiments.reports.desk import Desk
 from experiments.reports.style import BY_DATASET, COLUMN, KNOWN, PAGE, Chart, logarithmic
 
+PARTS = ("batches", "digits", "agreement")
 _LOOKS = {
     "ot": KNOWN["oblivious on ot"],
     **{name.removeprefix("paper on "): style for name, style in KNOWN.items() if "paper" in name},
@@ -33,7 +34,7 @@ def _batches(rows: pd.DataFrame, desk: Desk) -> None:
     for top, bottom, operation in zip(*chart.panels, operations, strict=True):
         top.set_title(operation[0].upper() + operation[1:])
         bottom.set_xlabel("Operations in the batch")
-    desk.figure(chart.finished(columns=6), "batches")
+    desk.figure(chart.finished(), "batches")
 
 
 def _ranges(rows: pd.DataFrame, desk: Desk) -> None:
@@ -44,7 +45,7 @@ def _ranges(rows: pd.DataFrame, desk: Desk) -> None:
         chart.lines(panel, rows, "digits", measure)
         logarithmic(panel.yaxis)
         panel.set(xlabel=_DIGITS, xticks=rows.digits.unique(), ylabel=MEASURES[measure])
-    desk.figure(chart.finished(columns=2), "digits")
+    desk.figure(chart.finished(), "digits")
 
 
 def _agreement(rows: pd.DataFrame, desk: Desk) -> None:
@@ -59,7 +60,7 @@ def _agreement(rows: pd.DataFrame, desk: Desk) -> None:
     panel = chart.panels[0, 0]
     chart.lines(panel, rows.assign(series=rows.dataset), "digits", "agreement")
     panel.set(xlabel=_DIGITS, xticks=rows.digits.unique(), ylabel="ARI with the central tree")
-    desk.figure(chart.finished(columns=3), "agreement")
+    desk.figure(chart.finished(), "agreement")
 
 
 def _with_series(rows: pd.DataFrame) -> pd.DataFrame:

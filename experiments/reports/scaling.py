@@ -13,6 +13,7 @@ _AXES = {
     "purity": "purity (bits)",
     "parties": "Parties",
 }
+PARTS = tuple(_AXES)
 _LOOKS = {
     "oblivious on ot, horizontal": look(BLUE, "o"),
     "oblivious on ot, vertical": look(BLUE, "o", "--", hollow=True),
@@ -40,4 +41,4 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
                 logarithmic(panel.xaxis)
             panel.set_xticks(ticks := sweep[varied].unique(), [f"{tick:,g}" for tick in ticks])
             panel.set(xlabel=f"{_AXES[varied]}, on {sweep.dataset.iloc[0]}", ylabel=label)
-        desk.figure(chart.finished(columns=4), varied)
+        desk.figure(chart.finished(), varied)

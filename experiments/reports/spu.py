@@ -6,6 +6,8 @@ from experiments.reports.costs import MEASURES
 from experiments.reports.desk import Desk
 from experiments.reports.style import PAGE, Chart, logarithmic
 
+PARTS = ("ratios",)
+
 
 def report(rows: pd.DataFrame, desk: Desk) -> None:
     rows = rows.assign(
@@ -24,7 +26,7 @@ def report(rows: pd.DataFrame, desk: Desk) -> None:
         chart.dots(panel, rows, "workload", measure, groups)
         logarithmic(panel.yaxis)
         panel.set(xticklabels=[g.replace(", ", "\n") for g in groups], ylabel=MEASURES[measure])
-    desk.figure(chart.finished(columns=4))
+    desk.figure(chart.finished())
 
 
 def ratios(rows: pd.DataFrame) -> pd.DataFrame:

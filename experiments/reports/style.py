@@ -116,10 +116,21 @@ class Chart:
         panel.set_xlim(-0.5, len(groups) - 0.5)
         panel.tick_params(axis="x", length=0)
 
-    def finished(self, columns: int) -> Figure:
+    def finished(self) -> Figure:
+        """With the legend on top, in as few lines as fit."""
         line: Look = {} if self._joined else {"linestyle": ""}
         handles = [Line2D([], [], **(style | line)) for style in self._looks.values()]
-        self.figure.legend(handles, list(self._looks), loc="outside upper center", ncols=columns)
+        for lines in range(1, len(handles) + 1):
+            legend = self.figure.legend(
+                handles,
+                list(self._looks),
+                loc="outside upper center",
+                ncols=-(-len(handles) // lines),
+                handlelength=2.2 if self._joined else 0.8,
+            )
+            if lines == len(handles) or legend.get_window_extent().width < self.figure.bbox.width:
+                break
+            legend.remove()
         self.figure.align_ylabels()
         return self.figure
 
