@@ -12,10 +12,10 @@ from cctree.plan import PROTOCOLS
 from experiments import provenance
 from experiments.bench import Bench
 from experiments.datasets import load_chosen
-from experiments.ledger import Ledger, record_run
+from experiments.ledger import Ledger
 from experiments.options import COMPARISON, SUITES, Options, require_among
 from experiments.stages import OneMachine, SeveralHosts
-from experiments.tasks import LeftOut, Row, Task, short_digest
+from experiments.tasks import LeftOut, Row, Task
 from protocols.backends import BACKENDS
 from protocols.errors import Error, InputError
 
@@ -50,11 +50,11 @@ def _measure(options: Options) -> list[str]:
     else:
         shared = {**agreed, "--limit": options.limit, "--import": list(BACKENDS)}
         bench = Bench(options, chosen, SeveralHosts(options, shared))
-    conditions = provenance.conditions(agreed, modules)
+    conditions, occasion = provenance.conditions(agreed, modules), provenance.occasion()
     work = {}
     for name in options.chosen:
         resume = name != COMPARISON and not options.overwrite
-        ledger = Ledger(options.folder / f"{name}.csv", short_digest(conditions), resume=resume)
+        ledger = Ledger(options.folder / f"{name}.csv", conditions, occasion, resume=resume)
         if tasks := list(import_module(f"experiments.suites.{name}").tasks(bench)):
             work[name] = tasks, ledger
     if not work:
@@ -62,7 +62,6 @@ def _measure(options: Options) -> list[str]:
             f"Nothing here runs with {options.party_count} parties on this choice of --protocol "
             "and --backend. Leave one of the two out."
         )
-    record_run(options.folder, conditions, provenance.occasion())
     for name, (tasks, ledger) in work.items():
         _work_through(name, tasks, ledger, options)
     return list(work)

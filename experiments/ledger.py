@@ -13,13 +13,14 @@ _LAST_COLUMNS = ("fault", "left_out", "seed", "title", "task", "run")
 
 
 class Ledger:
-    def __init__(self, path: Path, run: str, *, resume: bool) -> None:
-        self._path, self._run = path, run
+    def __init__(self, path: Path, conditions: Row, occasion: Row, *, resume: bool) -> None:
+        self._path, self._run = path, short_digest(conditions)
+        self._record = {**occasion, **conditions}
         self._rows: dict[str, list[Row]] = {}
         if not (resume and path.exists()):
             return
         for row in read_rows(path):
-            if row["run"] != run:
+            if row["run"] != self._run:
                 raise InputError(
                     f"{path} was measured with other code, options or hardware. "
                     "Choose another --out, or add --overwrite."
@@ -35,6 +36,7 @@ class Ledger:
         self._rows[task] = [{**row, "task": task, "run": self._run} for row in rows]
 
     def save(self) -> None:
+        _record_run(self._path.with_name("runs.json"), self._run, self._record)
         rows = [row for of_task in self._rows.values() for row in of_task]
         names = dict.fromkeys(name for row in rows for name in row if name not in _LAST_COLUMNS)
         with (
@@ -54,14 +56,13 @@ def read_rows(path: Path) -> list[Row]:
         return list(reader)
 
 
-def record_run(folder: Path, conditions: Row, occasion: Row) -> None:
-    """Say in runs.json what the `run` column stands for."""
-    path = folder / "runs.json"
+def _record_run(path: Path, run: str, record: Row) -> None:
+    """Say what the `run` column stands for."""
     try:
         runs = dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (ValueError, TypeError):
         raise InputError(f"{path} is damaged. Remove it, or choose another --out.") from None
-    runs[short_digest(conditions)] = {**occasion, **conditions}
+    runs[run] = record
     with new_file(path, overwrite=True) as scratch:
         scratch.write_text(json.dumps(runs, indent=2) + "\n", encoding="utf-8")
 
