@@ -1,16 +1,17 @@
 """Histograms of the rows that one party holds, level by level."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+import math
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from cctree.growth import Level
 from cctree.schema import Schema
-from protocols.arrays import Integers
+from protocols.arrays import Bools, Integers
 
 _ROWS_AT_ONCE = 1 << 15  # keeps the working arrays in cache
+_CROSS_TABLE_CELLS = 1 << 13
 
 
 class Counter(Protocol):
@@ -22,80 +23,88 @@ class Counter(Protocol):
         """Laid out as `Level` says. Called once a level, from the root down."""
 
 
-class Placement:
-    """Which node of the current level each row is in. Rows that reach a leaf drop out."""
-
-    def __init__(self, rows: int) -> None:
-        self.rows = np.arange(rows)
-        self.nodes: Integers = np.zeros(rows, np.intp)
-
-    def split_attributes(self, level: Level) -> Integers:
-        """For each row, the attribute that leads from its node into `level`; -1 if none does."""
-        by_node = np.full(len(level.unused_above), -1)
-        by_node[level.parents] = level.attributes
-        return by_node[self.nodes]
-
-    def children(self, level: Level, values: Integers) -> Integers:
-        """Each row's node in `level`, or -1, from its value of its split attribute (0 if none)."""
-        fanout = np.ones(len(level.unused_above), np.intp)
-        fanout[level.parents] = level.schema.widths[level.attributes]
-        first = np.cumsum(fanout) - fanout
-        child = np.full(fanout.sum(), -1)
-        child[first[level.parents] + level.values] = np.arange(len(level))
-        return child[first[self.nodes] + values]
-
-    def descend(self, level: Level, values: Integers) -> None:
-        self.nodes = self.children(level, values)
-        if not (staying := self.nodes >= 0).all():
-            self.rows, self.nodes = self.rows[staying], self.nodes[staying]
-
-    def values(self, codes: Integers, attributes: Integers) -> Integers:
-        """Each row's value of the attribute given for it; 0 where that is -1."""
-        return codes[attributes, self.rows] * (attributes >= 0)
-
-    def histograms(self, level: Level, codes: Integers, attributes: Iterable[int]) -> Integers:
-        """Filled in for the given attributes, and 0 for the others."""
-        counts, starts = np.zeros(level.lengths.sum(), np.int32), level.starts
-        whole = len(self.rows) == codes.shape[1]
-        for attribute in attributes:
-            if not (unused := level.unused[:, attribute]).any():
-                continue
-            width, values = level.schema.widths[attribute], codes[attribute]
-            places = np.add.outer(starts[unused, attribute], np.arange(width)).ravel()
-            # Rows of the nodes that have used the attribute go to spare bins at the end.
-            firsts = np.where(unused, (np.cumsum(unused) - 1) * width, len(places))
-            step = max(_ROWS_AT_ONCE, 8 * len(places))
-            for part in (slice(at, at + step) for at in range(0, len(self.rows), step)):
-                bins = firsts.take(self.nodes[part], mode="clip")
-                bins += values[part] if whole else values.take(self.rows[part], mode="clip")
-                counts[places] += np.bincount(bins, minlength=len(places))[: len(places)]
-        return counts
-
-
 class Rows:
-    """A `Counter` over rows in memory; `codes` is attributes by rows."""
+    """A `Counter` over rows in memory; `codes` is attributes by rows.
+
+    It keeps track of the `rows` that have not reached a leaf, and of the `nodes` that they are in.
+    """
 
     def __init__(
         self, schema: Schema, codes: Integers, attributes: Sequence[int] | None = None
     ) -> None:
         self._attributes = range(len(schema)) if attributes is None else attributes
-        self._codes = codes
-
-    @cached_property
-    def placement(self) -> Placement:
-        return Placement(len(self))
+        self._codes = np.ascontiguousarray(codes)
+        self.rows = self.nodes = np.zeros(0, np.intp)
 
     def __len__(self) -> int:
         return int(self._codes.shape[1])
 
+    def branching(self, level: Level) -> tuple[Integers, Integers, Integers]:
+        """The rows whose nodes were split to make `level`: their nodes, attributes and numbers."""
+        attributes = _split_attributes(level)[self.nodes]
+        moving = attributes >= 0
+        return self.nodes[moving], attributes[moving], self.rows[moving]
+
     def descend(self, level: Level) -> None:
-        if level.depth:
-            attributes = self.placement.split_attributes(level)
-            self.placement.descend(level, self.placement.values(self._codes, attributes))
+        if not level.depth:
+            self.rows, self.nodes = np.arange(len(self)), np.zeros(len(self), np.intp)
+            return
+        attributes = _split_attributes(level).clip(0)  # a leaf's rows read any, and find no child
+        fanout = level.schema.widths[attributes]
+        first, child = np.cumsum(fanout) - fanout, np.full(fanout.sum(), -1)
+        child[first[level.parents] + level.values] = np.arange(len(level))
+        cells, columns, kept = self._codes.reshape(-1), attributes * len(self), 0
+        for part in _parts(len(self.rows), _ROWS_AT_ONCE):
+            rows, nodes = self.rows[part], self.nodes[part]
+            nodes = child.take(first.take(nodes) + cells.take(columns.take(nodes) + rows))
+            staying = np.flatnonzero(nodes >= 0)
+            moved = slice(kept, kept := kept + len(staying))
+            self.rows[moved], self.nodes[moved] = rows.take(staying), nodes.take(staying)
+        self.rows, self.nodes = self.rows[:kept], self.nodes[:kept]
 
     def histograms(self, level: Level) -> Integers:
+        """Filled in for the attributes given at the start, and 0 for the others."""
         self.descend(level)
-        return self.placement.histograms(level, self._codes, self._attributes)
+        counts, starts = np.zeros(level.lengths.sum(), np.int32), level.starts
+        for group in self._groups(level):
+            wanted = level.unused[:, group].max(axis=1)
+            joint = self._cross_table(group, level.schema.widths[group].tolist(), wanted)
+            for axis, attribute in enumerate(group, 1):
+                unused = level.unused[:, attribute]
+                places = np.add.outer(starts[unused, attribute], np.arange(joint.shape[axis]))
+                others = tuple(other for other in range(1, joint.ndim) if other != axis)
+                counts[places] = joint.sum(axis=others)[unused[wanted]]
+        return counts
+
+    def _groups(self, level: Level) -> list[list[int]]:
+        """Attributes to count in one pass, as long as their cross table stays small."""
+        groups: list[list[int]] = []
+        room, in_play = 0, level.unused.max(axis=0)
+        for attribute in filter(in_play.__getitem__, self._attributes):
+            if room < (width := int(level.schema.widths[attribute])):
+                groups.append([])
+                room = min(_CROSS_TABLE_CELLS, len(self.rows) // 8) // len(level)
+            groups[-1].append(attribute)
+            room //= width
+        return groups
+
+    def _cross_table(self, group: list[int], widths: list[int], wanted: Bools) -> Integers:
+        """The wanted nodes by each attribute's values."""
+        cells = math.prod(widths)
+        table = np.zeros(np.count_nonzero(wanted) * cells, np.int64)
+        firsts = np.where(wanted, (np.cumsum(wanted) - 1) * cells, len(table))  # or past the end
+        whole = len(self.rows) == len(self)
+        for part in _parts(len(self.rows), max(_ROWS_AT_ONCE, 8 * len(table))):
+            combined = np.zeros(part.stop - part.start, np.uint16)
+            for attribute, width in zip(group, widths, strict=True):
+                values = self._codes[attribute]
+                combined *= width
+                values = values[part] if whole else values.take(self.rows[part], mode="clip")
+                np.add(combined, values, out=combined, casting="unsafe")
+            bins = firsts.take(self.nodes[part], mode="clip")
+            bins += combined
+            table += np.bincount(bins, minlength=len(table))[: len(table)]
+        return table.reshape(-1, *widths)
 
 
 class Tally:
@@ -111,3 +120,14 @@ class Tally:
     def histograms(self, level: Level) -> Integers:
         self._above = self._counter.histograms(level)
         return self._above
+
+
+def _split_attributes(level: Level) -> Integers:
+    """For each node above, the attribute that leads from it into `level`; -1 if none does."""
+    attributes = np.full(len(level.unused_above), -1)
+    attributes[level.parents] = level.attributes
+    return attributes
+
+
+def _parts(count: int, step: int) -> list[slice]:
+    return [slice(at, min(at + step, count)) for at in range(0, count, step)]

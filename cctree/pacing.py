@@ -8,8 +8,8 @@ from cctree.growth import Level
 from protocols.arrays import Integers
 
 # Local, in seconds: somewhat more than counting takes on a current core.
-_A_ROW, _A_CELL, _AN_ATTRIBUTE, _A_COUNT = 20e-9, 3e-9, 30e-6, 20e-9
-_LONGEST_SLOT = 0.5  # so that a generous max_rows does not slow a small run without end
+_A_ROW, _A_CELL, _AN_ATTRIBUTE, _A_COUNT = 12e-9, 2e-9, 50e-6, 20e-9
+_LONGEST_SLOT = 0.2  # so that a generous max_rows does not slow a small run without end
 
 
 class Paced:

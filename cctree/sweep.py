@@ -105,7 +105,7 @@ class _RecordingRows(Rows):
 
     def histograms(self, level: Level) -> Integers:
         histograms = super().histograms(level)
-        sizes = np.bincount(self.placement.nodes)
+        sizes = np.bincount(self.nodes)
         self.entropies += scaled_entropies(sizes, histograms, level.lengths).sum(axis=1).tolist()
         return histograms
 

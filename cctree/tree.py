@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_NODES = 5_000_000
 LEAF_MARKS = {SMALL: "small", PURE: "pure", COMPOSED: "composed"}
 NO_CLUSTER = -1
+_ROWS_AT_ONCE = 1 << 15  # keeps the working arrays in cache
 
 Branch = tuple[int, int]  # an attribute and one of its values, by index
 
@@ -120,18 +121,20 @@ class Tree:
 
         `codes[j, i]` is row i's value of attribute j, as an index into that attribute's values.
         """
-        clusters = np.full(codes.shape[1], NO_CLUSTER)
-        rows = np.arange(codes.shape[1])
-        nodes = np.zeros_like(rows)
+        starts = range(0, codes.shape[1] or 1, _ROWS_AT_ONCE)
+        return np.concatenate([self._assign(codes[:, at : at + _ROWS_AT_ONCE]) for at in starts])
+
+    def _assign(self, codes: Integers) -> Integers:
+        cells, count = codes.reshape(-1), codes.shape[1]
+        clusters = np.full(count, NO_CLUSTER, np.int32)
+        rows, nodes = np.arange(count), np.zeros(count, np.intp)
         while len(rows):
-            attributes = self.verdicts[nodes]
-            if (arrived := attributes < 0).any():
-                clusters[rows[arrived]] = self.clusters[nodes[arrived]]
-                rows, nodes, attributes = rows[~arrived], nodes[~arrived], attributes[~arrived]
-            values = codes[attributes, rows]
-            nodes = self.first_child[nodes] + values
-            if not (known := values < self.schema.widths[attributes]).all():
-                rows, nodes = rows[known], nodes[known]
+            clusters[rows] = self.clusters.take(nodes)
+            attributes = self.verdicts.take(nodes)
+            values = cells.take(attributes * count + rows, mode="clip")
+            known = values < self.schema.widths.take(attributes, mode="clip")
+            moving = np.flatnonzero(known & (attributes >= 0))
+            rows, nodes = rows.take(moving), (self.first_child.take(nodes) + values).take(moving)
         return clusters
 
     def count(self, labels: Integers) -> Integers:

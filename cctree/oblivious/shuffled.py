@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cctree.counting import Placement
+from cctree.counting import Rows
 from cctree.growth import Level
 from cctree.oblivious.circuit import DecisionCircuit
 from cctree.oblivious.vertical import spread, with_first_values
@@ -53,27 +53,20 @@ class ShuffledDecider:
         self._codes = np.zeros((len(schema), rows), np.uint16)
         for attributes, part in conversions(schema, rows):
             self._convert(plan, bits, attributes, part)
-        self._placement = Placement(rows)
-        self._values: Integers = np.zeros(rows, np.int64)
+        self._opened = np.zeros_like(codes, order="C")  # the values on each shuffled row's path
+        self._rows = Rows(schema, self._opened)
         self._sizes_by_level: list[Integers] = []
 
     def are_small(self, level: Level) -> Bools:
-        placement = self._placement
-        sizes = np.array([len(placement.rows)])
-        if level.depth:
-            self._values = self._open_values(level, placement.split_attributes(level))
-            sizes = np.bincount(placement.children(level, self._values) + 1, None, len(level) + 1)[
-                1:
-            ]
+        sizes = self._open_splits(level) if level.depth else np.array([len(self._rows)])
         self._sizes_by_level.append(sizes)
         return sizes < self._min_size
 
     def choose(self, level: Level) -> Integers:
-        placement, circuits = self._placement, self._circuits
-        if level.depth:
-            placement.descend(level, self._values * (placement.split_attributes(level) >= 0))
-        sizes = np.bincount(placement.nodes)
-        by_node = np.split(placement.rows[np.argsort(placement.nodes)], np.cumsum(sizes)[:-1])
+        circuits, placed = self._circuits, self._rows
+        placed.descend(level)
+        sizes = np.bincount(placed.nodes)
+        by_node = np.split(placed.rows[np.argsort(placed.nodes)], np.cumsum(sizes)[:-1])
         sums = [
             self._sum(rows)[self._columns.indicators_of(unused)]
             for rows, unused in zip(by_node, level.unused, strict=True)
@@ -95,18 +88,17 @@ class ShuffledDecider:
         codes = (values[:, None] * cells.astype(np.uint16)).sum(axis=0, dtype=np.uint16)
         self._codes[attributes, rows] = codes.reshape(len(attributes), -1)
 
-    def _open_values(self, level: Level, attributes: Integers) -> Integers:
-        """Each row's value of the attribute on which its node was split."""
-        widths, moving = level.schema.widths, attributes >= 0
-        shares = self._placement.values(self._codes, attributes)[moving]
-        values = np.zeros(len(attributes), np.int64)
-        values[moving] = self._circuits.reveal(
-            shares, int(widths[level.attributes].max() - 1).bit_length()
-        )
+    def _open_splits(self, level: Level) -> Integers:
+        """Open each row's value of the attribute on which its node was split. Returns the sizes."""
+        widths, transfers = level.schema.widths, self._circuits.transfers
+        nodes, attributes, rows = self._rows.branching(level)
+        bits = int(widths[level.attributes].max() - 1).bit_length()
+        values = self._circuits.reveal(self._codes[attributes, rows], bits)
         if (values >= widths[attributes]).any():
-            transfers = self._circuits.transfers
             raise transfers.network.malformed(transfers.peer)
-        return values
+        self._opened[attributes, rows] = values
+        entries = level.starts_above[nodes, attributes] + values
+        return np.bincount(entries, minlength=level.entries[-1] + 1)[level.entries]
 
     def _sum(self, rows: Integers) -> Array:
         parts = np.array_split(rows, 1 + len(rows) * self._cells.shape[1] // _CELLS_AT_ONCE)

@@ -45,7 +45,7 @@ class VerticalDecider:
 
     def choose(self, level: Level) -> Integers:
         histograms = self._tally.histograms(level)
-        sizes = np.bincount(self._rows.placement.nodes, minlength=len(level)).clip(1)[:, None]
+        sizes = np.bincount(self._rows.nodes, minlength=len(level)).clip(1)[:, None]
         own = np.concatenate(
             [
                 entropies(level.schema, counts / sizes[nodes])
@@ -90,16 +90,16 @@ class VerticalDecider:
 
     def tell_rows(self, level: Level) -> None:
         """The step that the paper leaves out."""
-        network, placement, widths = self._network, self._rows.placement, level.schema.widths
-        attributes = placement.split_attributes(level)
-        ours, theirs = ((attributes >= 0) & held[attributes] for held in (self._held, ~self._held))
+        network, widths = self._network, level.schema.widths
+        _, attributes, rows = self._rows.branching(level)
+        ours, theirs = self._held[attributes], ~self._held[attributes]
         width, count = int(widths[level.attributes].max() - 1).bit_length(), int(theirs.sum())
-        message = pack(self.known[attributes[ours], placement.rows[ours]], width)
+        message = pack(self.known[attributes[ours], rows[ours]], width)
         reply = network.exchange(1 - network.me, message, packed_size(count, width))
         values = unpack(reply, (count,), width)
         if (values >= widths[attributes[theirs]]).any():
             raise network.malformed(1 - network.me)
-        self.known[attributes[theirs], placement.rows[theirs]] = values
+        self.known[attributes[theirs], rows[theirs]] = values
 
     def _rounded(self, numbers: Floats) -> Integers:
         return np.rint(numbers * self._scale).astype(np.int64)

@@ -79,13 +79,18 @@ def _runs(folder: Path) -> list[str]:
         usages = []
         for codes in (np.tile(tenth, copies), np.tile(tenth, 10 * copies)):
             rows = codes.shape[1]
-            usages.append(measure(folder, f"{rows:,} x 20", (schema, codes), rows // 100, way)[0])
+            usages.append(
+                measure(folder, f"{rows:,} x 20", (schema, codes), rows // 100, way, 3)[0]
+            )
         small, large = usages
         findings.append(
             f"Ten times the rows on the same tree, {way}: {large.seconds / small.seconds:.1f} "
             f"times the time, {large.memory / small.memory:.1f} times the memory."
         )
-    reading = seconds(lambda: [len(pd.read_csv(file)) for file in folder.glob("part-*.csv")])
+    files = list(folder.glob("part-*.csv"))
+    reading = statistics.median(
+        seconds(lambda: [len(pd.read_csv(file)) for file in files]) for _ in range(3)
+    )
     findings.append(
         f"`pandas.read_csv` takes {reading:.1f} s for the two files of {rows:,} rows in all; "
         f"the whole horizontal command takes {large.seconds / reading:.1f} times that."
