@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cctree.api import save_results as save_results
     from cctree.estimator import CCTree as CCTree
     from cctree.outcome import Outcome as Outcome
+    from cctree.party import Party as Party
     from cctree.schema import Schema as Schema
     from cctree.tree import NO_CLUSTER as NO_CLUSTER
     from cctree.tree import Tree as Tree
@@ -24,6 +25,7 @@ _HOMES = {
     "InputError": "protocols.errors",
     "NO_CLUSTER": "cctree.tree",
     "Outcome": "cctree.outcome",
+    "Party": "cctree.party",
     "Schema": "cctree.schema",
     "Tree": "cctree.tree",
     "fit_jointly": "cctree.api",

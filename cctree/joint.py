@@ -103,7 +103,7 @@ def _horizontal(
     if plan.backend is None or plan.backend.private:
         counter = Paced(counter, plan.max_rows)
     if plan.backend is None:
-        composed = compose_jointly(network, plan, counter, own.codes, check)
+        composed = compose_jointly(network, plan, counter, own.codes, check, progress)
         return composed.tree, composed.notes
     if plan.method.protocol == "oblivious":
         return oblivious.grow_horizontal(network, plan, counter, progress), ()

@@ -13,9 +13,11 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.network_support import free_address
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# test_party.py runs the walk-through, on a free port, and checks its results.
+# test_party.py runs the walk-through, and checks its results.
 EXAMPLE_PAGES = [page for page in PAGES if page.name != "two-organisations.md"]
 SECONDS_A_PAGE = 180
 
@@ -41,7 +43,8 @@ def script_of(page):
 def run_examples(page, scratch, seconds=SECONDS_A_PAGE):
     """The exit status and the output. Whatever the examples started is stopped afterwards."""
     script, log, folder = scratch / "examples.py", scratch / "log", scratch / "page"
-    script.write_text(script_of(page), encoding="utf-8")
+    code = re.sub(r"127\.0\.0\.1:74\d\d", lambda _: str(free_address()), script_of(page))
+    script.write_text(code, encoding="utf-8")
     folder.mkdir()
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     with log.open("wb") as output:  # a pipe would stay open while a background job lives

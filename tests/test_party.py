@@ -90,10 +90,7 @@ def root(folder):
 
 
 def test_the_walk_through(tmp_path):
-    text = (ROOT / "docs" / "two-organisations.md").read_text(encoding="utf-8")
-    page = tmp_path / "page.md"
-    page.write_text(text.replace("127.0.0.1:7400", str(free_address())), encoding="utf-8")
-    status, output = run_examples(page, tmp_path)
+    status, output = run_examples(ROOT / "docs" / "two-organisations.md", tmp_path)
     assert status == 0, output
 
     hospital, centre = tmp_path / "page" / "hospital", tmp_path / "page" / "centre"

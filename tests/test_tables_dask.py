@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cctree import fit_jointly
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.samples import sample_path
@@ -47,6 +48,20 @@ def test_a_dask_frame_on_a_local_cluster(votes):
         counter = assert_counts_votes(read_table(frame, ignore=["class"]))
         assert len(client.who_has()) >= 4  # the workers hold the codes while the counter lives
         del counter
+
+
+def test_two_parties_count_their_folders_on_the_configured_cluster(votes, tmp_path, monkeypatch):
+    folders = [tmp_path / "north", tmp_path / "south"]
+    for folder, rows in zip(folders, (votes[:100], votes[100:]), strict=True):
+        folder.mkdir()
+        rows.to_parquet(folder / "rows.parquet")
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp://", "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", cluster.scheduler_address)
+        tree = fit_jointly(folders, ignore=["class"]).tree
+        assert cluster.scheduler.n_tasks > 2 * len(tree.levels)
+    schema, codes = sample("votes")
+    assert tree == central_tree(schema, Thresholds(), codes)
 
 
 @pytest.mark.parametrize("cached_cells", [0, 10**6])

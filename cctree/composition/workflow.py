@@ -14,6 +14,7 @@ from cctree.composition.merge import TooLarge, compose_trees
 from cctree.composition.privacy import PrivacyCheck, TooFewRows, estimate_leaks
 from cctree.composition.wire import pack_term, unpack_term
 from cctree.counting import Counter
+from cctree.growth import Progress
 from cctree.plan import Plan
 from cctree.tree import MAX_NODES, Tree
 from protocols.arrays import Integers
@@ -39,13 +40,14 @@ def compose_jointly(
     counter: Counter,
     codes: Integers | None,
     check: PrivacyCheck | None,
+    progress: Progress | None = None,
 ) -> Composed:
     """Play one agent. `codes` are the rows that `counter` counts, if they are in memory."""
     if check and codes is None:
         raise InputError("The privacy check needs the rows in memory. Give the table as one file.")
     if check:
         check.attributes(plan.schema)  # refuses a misspelt column before any work is done
-    own = central_tree(plan.schema, plan.method.thresholds, counter)
+    own = central_tree(plan.schema, plan.method.thresholds, counter, progress)
     withdrew, notes = False, list[str]()
     if check and codes is not None:
         withdrew, notes = _decide(network.names[network.me], own, codes, check)

@@ -1,12 +1,13 @@
 """Tables larger than memory: Dask reads and counts each partition with the code for small ones.
 
-Tasks run on the current `distributed.Client` if there is one, and otherwise on local threads.
+Tasks run on the current `distributed.Client`, or on the scheduler that Dask's configuration names,
+or else on local threads.
 """
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -161,4 +162,19 @@ def _dask() -> Any:
         raise InputError(
             "A folder of Parquet files is counted by Dask. Install cctree with its dask extra."
         ) from None
+    if address := dask.config.get("scheduler-address", None):
+        _client(address)
     return dask
+
+
+@cache
+def _client(address: str) -> Any:
+    """Dask sends work to the newest client, for as long as it is kept."""
+    from distributed import Client
+
+    try:
+        return Client(address)
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start it, or unset DASK_SCHEDULER_ADDRESS."
+        ) from None
