@@ -7,7 +7,8 @@ From:   Yang, Weng, Lan, Zhang and Wang, "Ferret" (CCS 2020): primal LPN with re
         a fixed public code. The parameters are emp-ot's smallest set for 128-bit security.
 """
 
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ OUTPUTS, NOISE_WEIGHT, DIMENSION, ROW_WEIGHT = 870_400, 850, 1 << 16, 10
 DEPTH = (OUTPUTS // NOISE_WEIGHT).bit_length() - 1
 RESERVE = DIMENSION + NOISE_WEIGHT * DEPTH  # what one extension keeps back to start the next
 
-_GROUPS, _TREES = 17, 50  # agreed: how the NOISE_WEIGHT trees are laid out
+_GROUPS, _TREES = 17, 50  # agreed: the NOISE_WEIGHT trees, in groups that fit in cache
 _ROWS_AT_ONCE = 2048  # local
 
 
@@ -32,44 +33,50 @@ class Ferret:
         self, network: Network, peer: int, hash_: Hash, reserve: Blocks, offset: Blocks | None
     ) -> None:
         self._network, self._peer, self._hash, self._offset = network, peer, hash_, offset
-        self._noise = np.empty((_GROUPS, 1 << DEPTH, _TREES, 2), np.uint64)
+        groups = 1 if offset is None else _GROUPS  # the receiver regrows a group when it is needed
+        self._leaves = np.empty((groups, 1 << DEPTH, _TREES, 2), np.uint64)
         self._extend(reserve)
 
     def take(self, count: int) -> Blocks:
         blocks = np.empty((count, 2), np.uint64)
         filled = 0
         while filled < count:
-            if self._used == OUTPUTS - RESERVE:
+            if not self._left:
                 self._extend(self._encode(np.empty((RESERVE, 2), np.uint64)))
-            filled += len(self._encode(blocks[filled:][: OUTPUTS - RESERVE - self._used]))
+            done = len(self._encode(blocks[filled:][: self._left]))
+            filled, self._left = filled + done, self._left - done
         return blocks
 
     def _extend(self, reserve: Blocks) -> None:
         self._secret = reserve[:DIMENSION].view(np.complex128).ravel()  # a block an element
-        self._used = 0
         transfers = reserve[DIMENSION:].reshape(_GROUPS, DEPTH, _TREES, 2)
+        noise: Iterable[Blocks] = self._leaves
         if self._offset is not None:
-            message = halftree.grow(self._hash, self._offset, transfers, self._noise)
-            self._network.send(self._peer, message.tobytes())
+            grow = partial(halftree.grow, self._hash, self._offset)
+            self._network.send(self._peer, b"".join(map(grow, transfers, self._leaves)))
         else:
             received = self._network.receive(self._peer, NOISE_WEIGHT * DEPTH * BLOCK_BYTES)
-            message = blocks_from(received).reshape(transfers.shape)
-            halftree.regrow(self._hash, message, transfers, self._noise)
+            regrow = partial(halftree.regrow, self._hash, nodes=self._leaves[0])
+            noise = map(regrow, blocks_from(received).reshape(transfers.shape), transfers)
+        self._groups = enumerate(noise)
+        self._noise, self._left = reserve[:0], OUTPUTS - RESERVE
 
     def _encode(self, blocks: Blocks) -> Blocks:
         """Fill `blocks` with the next rows of code times secret, plus noise."""
-        code, noise = _code(), self._noise.reshape(-1, 2)
-        for start in range(0, len(blocks), _ROWS_AT_ONCE):
-            part = blocks[start : start + _ROWS_AT_ONCE]
-            rows = slice(self._used, self._used + len(part))
-            terms = self._secret.take(code[:, rows], mode="clip").view(np.uint64)
-            np.bitwise_xor.reduce(terms, out=part.reshape(-1))
-            part ^= noise[rows]
-            self._used = rows.stop
+        rest = blocks
+        while len(rest):
+            if not len(self._noise):
+                group, leaves = next(self._groups)
+                self._code, self._noise = code(group), leaves.reshape(-1, 2)
+            count = min(len(rest), len(self._noise), _ROWS_AT_ONCE)
+            terms = self._secret.take(self._code[:, :count], mode="clip").view(np.uint64)
+            np.bitwise_xor.reduce(terms, out=rest[:count].reshape(-1))
+            rest[:count] ^= self._noise[:count]
+            rest, self._code, self._noise = rest[count:], self._code[:, count:], self._noise[count:]
         return blocks
 
 
 @cache
-def _code() -> Array:
-    """For each output, the entries of the secret that it adds up. Public, and the same for all."""
-    return expand(b"cctree LPN code.", (ROW_WEIGHT, OUTPUTS), np.uint16)
+def code(group: int) -> Array:
+    """For each of a group's outputs, the entries of the secret that it adds up. It is public."""
+    return expand(b"cctree LPN code" + bytes([group]), (ROW_WEIGHT, _TREES << DEPTH), np.uint16)

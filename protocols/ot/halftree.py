@@ -6,8 +6,8 @@ Costs:  one message, of a block for each level of each tree.
 From:   Guo, Yang, Wang, Zhang, Xie, Zhang and Liu, "Half-tree" (Eurocrypt 2023), section 4.1.
         A node x has children H(x) and x ^ H(x), so every level of a tree adds up to D.
 
-Arrays of leaves are (groups, 2^depth, trees, 2): a group of trees grows side by side, in cache.
-Transfers and messages are (groups, depth, trees, 2).
+Many trees grow side by side. Their leaves are (2^depth, trees, 2), and their transfers and messages
+(depth, trees, 2).
 """
 
 import numpy as np
@@ -18,36 +18,35 @@ _xor = np.bitwise_xor.reduce
 _WITHOUT_LOW_BIT = np.array([2**64 - 2, 2**64 - 1], np.uint64)
 
 
-def grow(hash_: Hash, offset: Blocks, transfers: Blocks, leaves: Blocks) -> Blocks:
-    """Fill in the sender's leaves, and return the message: each level's left half, masked."""
+def grow(hash_: Hash, offset: Blocks, transfers: Blocks, nodes: Blocks) -> Blocks:
+    """Fill `nodes` with the sender's leaves. The message is each level's left half, masked."""
+    nodes[0] = random_array(nodes[0].shape)
+    nodes[1] = nodes[0] ^ offset
     message = transfers.copy()
-    for nodes, left_sums in zip(leaves, message, strict=True):
-        nodes[0] = random_array(nodes[0].shape)
-        nodes[1] = nodes[0] ^ offset
-        for level, left_sum in enumerate(left_sums):
-            if level:
-                _branch(hash_, nodes, level)
-            left_sum ^= _xor(nodes[: 1 << level])
-        _clear_low_bits(nodes)
+    for level, left_sum in enumerate(message):
+        if level:
+            _branch(hash_, nodes, level)
+        left_sum ^= _xor(nodes[: 1 << level])
+    _clear_low_bits(nodes)
     return message
 
 
-def regrow(hash_: Hash, message: Blocks, transfers: Blocks, leaves: Blocks) -> None:
-    """Fill in the receiver's leaves. A transfer's choice says which half's sum it unmasks."""
-    trees = np.arange(leaves.shape[2])
-    for nodes, sums, sides in zip(leaves, message ^ transfers, low_bits(transfers), strict=True):
-        missing = np.zeros_like(trees)
-        for level, side in enumerate(sides.astype(np.intp)):
-            if level:
-                _branch(hash_, nodes, level)
-            halves = nodes[: 2 << level].reshape(2, 1 << level, -1, 2)
-            halves[:, missing, trees] = 0
-            known = _xor(halves, axis=1)
-            halves[side, missing, trees] = sums[level] ^ known[side, trees]
-            missing += (1 - side) << level
-        nodes[missing, trees] = sums[-1] ^ known[1 - side, trees]  # all the other leaves
-        _clear_low_bits(nodes)
-        nodes[missing, trees, 0] |= 1
+def regrow(hash_: Hash, message: Blocks, transfers: Blocks, nodes: Blocks) -> Blocks:
+    """Fill `nodes` with the receiver's leaves. A transfer's choice says which half it unmasks."""
+    sums, trees = message ^ transfers, np.arange(nodes.shape[1])
+    missing = np.zeros_like(trees)
+    for level, side in enumerate(low_bits(transfers).astype(np.intp)):
+        if level:
+            _branch(hash_, nodes, level)
+        halves = nodes[: 2 << level].reshape(2, 1 << level, -1, 2)
+        halves[:, missing, trees] = 0
+        known = _xor(halves, axis=1)
+        halves[side, missing, trees] = sums[level] ^ known[side, trees]
+        missing += (1 - side) << level
+    nodes[missing, trees] = sums[-1] ^ known[1 - side, trees]  # all the other leaves
+    _clear_low_bits(nodes)
+    nodes[missing, trees, 0] |= 1
+    return nodes
 
 
 def _branch(hash_: Hash, nodes: Blocks, level: int) -> None:
