@@ -24,7 +24,7 @@ def send_correlated(
     rows = _keystreams(keys, words)
     message = network.receive(peer, BASE_TRANSFERS * words * 8)
     rows[1:] ^= np.frombuffer(message, np.uint64).reshape(-1, words) * choices[:, None]
-    offset = np.packbits(np.append(1, choices), bitorder="little").view(np.uint64)
+    offset = np.packbits(np.insert(choices, 0, 1), bitorder="little").view(np.uint64)
     return offset, _transpose(rows)[:count]
 
 
