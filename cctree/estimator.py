@@ -71,7 +71,7 @@ class CCTree(ClusterMixin, BaseEstimator):
 
     def _named(self, X: Any) -> Any:
         """A given schema may list the columns in another order than `fit` saw."""
-        cells = np.array(X, object) if isinstance(X, list | tuple) else X
+        cells: Any = np.array(X, object) if isinstance(X, list | tuple) else X
         if getattr(cells, "ndim", 0) != 2:
             return X
         columns = pd.Index(getattr(cells, "columns", range(cells.shape[1])))

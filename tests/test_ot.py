@@ -73,7 +73,9 @@ def test_ferret_stays_correlated_and_fresh_across_extensions():
 
 def test_ferret_parameters_fit_together():
     assert ferret.NOISE_WEIGHT << ferret.DEPTH == ferret.OUTPUTS
-    assert np.unique([ferret.code(group) for group in range(17)]).tolist() == list(range(ferret.DIMENSION))
+    assert np.unique([ferret.code(group) for group in range(17)]).tolist() == list(
+        range(ferret.DIMENSION)
+    )
 
 
 def test_stretching_never_repeats_a_tweak():

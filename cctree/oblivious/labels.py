@@ -11,7 +11,7 @@ import numpy as np
 
 from cctree.plan import Plan
 from cctree.tree import Tree
-from protocols.arrays import Integers
+from protocols.arrays import Array, Integers
 from protocols.backends.interface import Circuits
 from protocols.network.mesh import Network
 
@@ -45,7 +45,7 @@ def reveal_labels(
 
 
 def _read(
-    circuits: Circuits, plan: Plan, choices: Integers, columns: Integers, attributes: Integers
+    circuits: Circuits, plan: Plan, choices: Array, columns: Integers, attributes: Integers
 ) -> Integers:
     """The receiver has the choices, and the partner the columns. Everything else is 0."""
     width = int(plan.schema.widths[attributes].max() - 1).bit_length()

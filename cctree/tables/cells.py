@@ -61,7 +61,7 @@ def cell_text(value: Any) -> str:
         case float() | np.floating():
             if value != value:
                 return ""
-            whole = value.is_integer() and abs(float(value)) < _EXACT_INTEGERS
+            whole = float(value).is_integer() and abs(float(value)) < _EXACT_INTEGERS
             return str(int(value)) if whole else str(value)
         case bytes():
             return value.decode()

@@ -84,7 +84,7 @@ def _text_codes(column: Column, attribute: Attribute) -> Integers:
 
 def _outside(table: Table, column: Column, attribute: Attribute, codes: Integers) -> InputError:
     rows = np.flatnonzero(codes == len(attribute.values))
-    value = column.text(rows[0])
+    value = column.text(int(rows[0]))
     alike = [known for known in attribute.values if likeness(known) == likeness(value)]
     if alike and attribute.spellings != KEEP:
         remedy = (

@@ -71,7 +71,7 @@ def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entr
         return FOLDED, heading, sum_up([node])
 
     def sum_up(nodes: list[int]) -> str:
-        return " in ".join([*rows(*nodes), counted(clusters_below[nodes].sum(), "cluster")])
+        return " in ".join([*rows(*nodes), counted(int(clusters_below[nodes].sum()), "cluster")])
 
     entries: list[Entry] = []
     stack: list[tuple[int | list[int], int, int]] = [(0, -1, 0)]

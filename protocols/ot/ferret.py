@@ -59,7 +59,8 @@ class Ferret:
             regrow = partial(halftree.regrow, self._hash, nodes=self._leaves[0])
             noise = map(regrow, blocks_from(received).reshape(transfers.shape), transfers)
         self._groups = enumerate(noise)
-        self._noise, self._left = reserve[:0], OUTPUTS - RESERVE
+        self._noise: Blocks = reserve[:0]
+        self._left: int = OUTPUTS - RESERVE
 
     def _encode(self, blocks: Blocks) -> Blocks:
         """Fill `blocks` with the next rows of code times secret, plus noise."""
