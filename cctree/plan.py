@@ -74,10 +74,12 @@ class Method:
         if self.protocol == "compose":
             return None
         able = backends_for("circuits" if self.protocol == "oblivious" else "ratios", parties)
-        if not able:
-            raise InputError(f"Only protocol compose can run with {parties} parties.")
         if self.backend is None:
-            return next(iter(able.values()))
+            if private := [backend for backend in able.values() if backend.private]:
+                return private[0]
+            raise InputError(
+                f"No private backend serves {parties} parties. Use fewer, or --protocol compose."
+            )
         if self.backend not in able:
             raise InputError(
                 f"Backend {self.backend!r} cannot run protocol {self.protocol} "

@@ -123,3 +123,15 @@ def test_an_example_that_hangs_is_stopped(tmp_path):
 def test_broken_links_are_found(tmp_path):
     page = page_with("# A `b`\n[1](#a-b) [2](page.md#c) ![3](no.png) [4](https://a.test)", tmp_path)
     assert list(broken_links(page)) == ["page.md#c", "no.png"]
+
+
+def test_the_papers_page_names_code_and_tests_that_exist():
+    text = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
+    tests = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "tests").glob("*.py"))
+    assert [name for name in re.findall(r"`(test_\w+)`", text) if f"def {name}(" not in tests] == []
+    for path, names in re.findall(r"`([\w/]+\.py)`: ((?:`\w+`(?:, )?)+)", text):
+        code = (ROOT / ("" if path.startswith("protocols/") else "cctree") / path).read_text(
+            "utf-8"
+        )
+        for name in re.findall(r"\w+", names):
+            assert re.search(rf"(def|class) {name}\b", code), (path, name)

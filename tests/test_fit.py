@@ -114,6 +114,11 @@ def test_a_failure_is_one_line_and_leaves_nothing(
     assert sorted(path.name for path in tmp_path.iterdir()) == files
 
 
+def test_too_many_parties_never_fall_back_to_the_clear(capsys):
+    assert fit(["unread.csv"] * 17) == 1
+    assert "No private backend serves 17 parties" in capsys.readouterr().err
+
+
 def test_earlier_results_are_kept_unless_asked(tmp_path, capsys):
     files = save(tables_of(SCHEMA, CODES, "horizontal")[0])
     assert fit(files) == 0

@@ -57,7 +57,7 @@ def register(backend: Backend) -> None:
 
 
 def backends_for(task: Literal["ratios", "circuits"], parties: int) -> dict[str, Backend]:
-    """Those that can do the task with this many parties. The first is the default."""
+    """Those that can do the task with this many parties. The first private one is the default."""
     return {
         name: backend
         for name, backend in BACKENDS.items()

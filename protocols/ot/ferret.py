@@ -29,6 +29,10 @@ _ROWS_AT_ONCE = 2048  # local
 class Ferret:
     """The sender passes its `offset`; both then ask for the same counts in the same order."""
 
+    _left: int  # outputs of this extension that may still be handed out
+    _noise: Blocks  # with `_code`, the unused rows of the current group
+    _code: Array
+
     def __init__(
         self, network: Network, peer: int, hash_: Hash, reserve: Blocks, offset: Blocks | None
     ) -> None:
@@ -53,14 +57,14 @@ class Ferret:
         noise: Iterable[Blocks] = self._leaves
         if self._offset is not None:
             grow = partial(halftree.grow, self._hash, self._offset)
-            self._network.send(self._peer, b"".join(map(grow, transfers, self._leaves)))
+            message = np.stack(list(map(grow, transfers, self._leaves)))
+            self._network.send(self._peer, message.tobytes())
         else:
             received = self._network.receive(self._peer, NOISE_WEIGHT * DEPTH * BLOCK_BYTES)
             regrow = partial(halftree.regrow, self._hash, nodes=self._leaves[0])
             noise = map(regrow, blocks_from(received).reshape(transfers.shape), transfers)
         self._groups = enumerate(noise)
-        self._noise: Blocks = reserve[:0]
-        self._left: int = OUTPUTS - RESERVE
+        self._noise, self._left = reserve[:0], OUTPUTS - RESERVE
 
     def _encode(self, blocks: Blocks) -> Blocks:
         """Fill `blocks` with the next rows of code times secret, plus noise."""
