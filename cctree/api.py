@@ -1,7 +1,8 @@
 """Runs from Python: what `cctree fit` does, on tables in memory."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from cctree.composition.privacy import PrivacyCheck
 from cctree.criterion import Thresholds
 from cctree.fitting import fit
 from cctree.outcome import Outcome
-from cctree.output import RESULT_PATTERNS, new_results
+from cctree.output import new_results, results_in
 from cctree.plan import Method
 from cctree.results import write_results
 from cctree.schema import Schema
@@ -19,6 +20,20 @@ from cctree.tables import load_schema
 from protocols.errors import InputError
 
 
+@contextmanager
+def _in_python_terms() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if " --" not in str(error):
+            raise
+        raise InputError(
+            f"{error} From Python, --id is fit_jointly's id_column, and its other flags are "
+            "arguments of the same name. For CCTree, drop or bin the column, or pass schema."
+        ) from None
+
+
+@_in_python_terms()
 def fit_jointly(
     frames: Sequence[Any],
     *,
@@ -74,7 +89,7 @@ def fit_jointly(
 def save_results(outcome: Outcome, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write the files that `cctree fit --out` would: tree, cost, labels and report."""
     folder = Path(folder)
-    if not overwrite and any(any(folder.glob(pattern)) for pattern in RESULT_PATTERNS):
+    if not overwrite and results_in(folder):
         raise InputError(f"{folder} holds results. Choose another folder, or pass overwrite=True.")
     with new_results(folder, overwrite=overwrite) as scratch:
         write_results(outcome, scratch, outcome.plan.method.id_column if outcome.plan else None)

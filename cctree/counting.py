@@ -49,9 +49,11 @@ class Rows:
         if not level.depth:
             self.rows, self.nodes = np.arange(len(self)), np.zeros(len(self), np.intp)
             return
-        attributes = _split_attributes(level).clip(0)  # a leaf's rows read any, and find no child
-        fanout = level.schema.widths[attributes]
-        first, child = np.cumsum(fanout) - fanout, np.full(fanout.sum(), -1)
+        split = _split_attributes(level)
+        attributes = split.clip(0)  # the leaves' rows read any, and all look in one run of -1
+        fanout = level.schema.widths[attributes] * (split >= 0)
+        first = np.where(split >= 0, np.cumsum(fanout) - fanout, fanout.sum())
+        child = np.full(fanout.sum() + level.schema.widths[0], -1)
         child[first[level.parents] + level.values] = np.arange(len(level))
         cells, columns, kept = self._codes.reshape(-1), attributes * len(self), 0
         for part in _parts(len(self.rows), _ROWS_AT_ONCE):

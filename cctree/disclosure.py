@@ -51,7 +51,8 @@ def _by_checks(plan: Plan) -> Iterator[tuple[str, str]]:
     else:
         yield _holders(plan), "whether they hold the same IDs"
     if helpers := plan.names[plan.holders :]:
-        yield ", ".join(helpers), "the number of rows"
+        both = ", and of those in both tables together" * (plan.method.match == "intersection")
+        yield ", ".join(helpers), f"the number of rows used{both}"
 
 
 def _by_agreement(plan: Plan) -> Iterator[tuple[str, str]]:

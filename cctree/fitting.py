@@ -18,6 +18,7 @@ from cctree.plan import Method, Plan, owners_of
 from cctree.schema import Schema
 from cctree.spelling import listed
 from cctree.tables import Draft, Table, draft_schema, held_attributes, read_table, settle_schema
+from cctree.tables.review import overlap_notes
 from protocols.errors import InputError
 from protocols.network.cost import Cost
 from protocols.network.launch import Wiring, launch
@@ -70,18 +71,26 @@ def fit(
     if len(sources) == 1:
         return _fit_one(sources[0], request, progress)
     names = (*_party_names(sources), *(f"helper {n + 1}" for n in range(helpers)))
+    notes: list[str] = []
+
+    def settle(surveys: list[_Survey]) -> Plan:
+        if request.method.vertical:
+            notes.extend(overlap_notes([survey.names for survey in surveys[: len(sources)]]))
+        return _plan(request, names, surveys[: len(sources)])
+
     outcomes = launch(
         [partial(_play, source, request) for source in [*sources, *[None] * helpers]],
         names,
         star=request.method.protocol == "compose",
         wiring=wiring,
-        answer=lambda surveys: _plan(request, names, surveys[: len(sources)]),
+        answer=settle,
         on_report=progress,
     )
+    notes += (note for outcome in outcomes for note in outcome.notes)
     return replace(
         outcomes[0],
         labels={name: own for outcome in outcomes for name, own in outcome.labels.items()},
-        notes=tuple(dict.fromkeys(note for outcome in outcomes for note in outcome.notes)),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 

@@ -100,11 +100,11 @@ def _horizontal(
     progress: Progress | None,
 ) -> tuple[Tree, tuple[str, ...]]:
     counter = own.counter(plan.schema)
-    if plan.backend is None or plan.backend.private:
-        counter = Paced(counter, plan.max_rows)
     if plan.backend is None:
         composed = compose_jointly(network, plan, counter, own.codes, check, progress)
         return composed.tree, composed.notes
+    if plan.backend.private:
+        counter = Paced(counter, plan)
     if plan.method.protocol == "oblivious":
         return oblivious.grow_horizontal(network, plan, counter, progress), ()
     ratios = plan.backend.open_ratios(network)

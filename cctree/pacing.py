@@ -1,10 +1,17 @@
-"""Hiding how many rows a horizontal party holds from a partner with a stopwatch."""
+"""Hiding how many rows a horizontal party holds from a partner with a stopwatch.
+
+Counting gets a slot of time for each level: what `max_rows` rows would take. If it overruns, it
+ends after 2, 4, 8 or more slots, and so shows its length only to within a factor of two.
+"""
 
 import math
 import time
 
+from cctree.central import central_tree
 from cctree.counting import Counter
-from cctree.growth import Level
+from cctree.growth import Level, Progress
+from cctree.plan import Plan
+from cctree.tree import Tree
 from protocols.arrays import Integers
 
 # Local, in seconds: somewhat more than counting takes on a current core.
@@ -13,26 +20,35 @@ _LONGEST_SLOT = 0.2  # so that a generous max_rows does not slow a small run wit
 
 
 class Paced:
-    """A `Counter` that fills a slot of time for each level, however few its rows are.
+    """A `Counter` that fills its slot, however few its rows are."""
 
-    A slot is what `max_rows` rows would take. Counting that overruns it ends after 2, 4, 8 or more
-    slots, and so shows only its order of magnitude.
-    """
-
-    def __init__(self, counter: Counter, max_rows: int) -> None:
-        self._counter, self._max_rows = counter, max_rows
+    def __init__(self, counter: Counter, plan: Plan) -> None:
+        self._counter, self._plan = counter, plan
 
     def __len__(self) -> int:
         return len(self._counter)
 
     def histograms(self, level: Level) -> Integers:
-        started, slot = time.perf_counter(), self._slot(level)
+        started = time.perf_counter()
         histograms = self._counter.histograms(level)
-        taken = time.perf_counter() - started
-        time.sleep(max(0.0, slot * 2 ** math.ceil(math.log2(max(taken / slot, 1))) - taken))
+        _wait_out(started, _slot(self._plan) + int(level.lengths.sum()) * _A_COUNT)
         return histograms
 
-    def _slot(self, level: Level) -> float:
-        attributes = len(level.schema)
-        for_rows = min(self._max_rows * (_A_ROW + attributes * _A_CELL), _LONGEST_SLOT)
-        return for_rows + attributes * _AN_ATTRIBUTE + int(level.lengths.sum()) * _A_COUNT
+
+def paced_own_tree(plan: Plan, counter: Counter, progress: Progress | None) -> Tree:
+    """In a time that follows from its splits, and so does not show which leaves are small."""
+    started = time.perf_counter()
+    tree = central_tree(plan.schema, plan.method.thresholds, counter, progress)
+    _wait_out(started, len(tree.levels) * _slot(plan) + len(tree) * plan.schema.columns * _A_COUNT)
+    return tree
+
+
+def _slot(plan: Plan) -> float:
+    attributes = len(plan.schema)
+    for_rows = min(plan.max_rows * (_A_ROW + attributes * _A_CELL), _LONGEST_SLOT)
+    return for_rows + attributes * _AN_ATTRIBUTE
+
+
+def _wait_out(started: float, slot: float) -> None:
+    taken = time.perf_counter() - started
+    time.sleep(max(0.0, slot * 2 ** math.ceil(math.log2(max(taken / slot, 1))) - taken))

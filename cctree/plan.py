@@ -99,8 +99,8 @@ class Plan:
     def __post_init__(self) -> None:
         if not 2 <= len(self.names) <= MAX_PARTIES:
             raise InputError(f"A joint run takes 2 to {MAX_PARTIES} parties.")
-        if self.max_rows < 1:
-            raise InputError("max_rows must be at least 1.")
+        if type(self.max_rows) is not int or self.max_rows < 1:
+            raise InputError(f"max_rows must be a whole number, 1 or more, not {self.max_rows!r}.")
         score_bits(self.schema, self.max_rows)
         if self.method.vertical and (
             len(self.owners) != len(self.schema) or not set(self.owners) <= {0, 1}
@@ -127,6 +127,8 @@ class Plan:
     @property
     def ranks(self) -> Integers:
         """By attribute: how many runs of one party's attributes end at it or after it."""
+        if list(self.owners) == sorted(self.owners):  # ties go to the first party anyway
+            return np.ones(len(self.owners), int)
         runs = np.cumsum(np.diff(self.owners, prepend=-1) != 0)
         return runs[-1] + 1 - runs
 

@@ -121,6 +121,8 @@ class Tree:
 
         `codes[j, i]` is row i's value of attribute j, as an index into that attribute's values.
         """
+        if not isinstance(codes, np.ndarray):
+            raise InputError("Tree.assign takes integer codes. For a table, use CCTree.predict.")
         starts = range(0, codes.shape[1] or 1, _ROWS_AT_ONCE)
         return np.concatenate([self._assign(codes[:, at : at + _ROWS_AT_ONCE]) for at in starts])
 

@@ -43,7 +43,13 @@ def dump_tree(tree: Tree) -> str:
     return "".join(parts) + "}}" * depth + "}\n"
 
 
+def tree_file(path: Path) -> Path:
+    """A folder of results stands for its tree."""
+    return path / "tree.json" if path.is_dir() else path
+
+
 def load_tree(path: Path) -> Tree:
+    path = tree_file(path)
     try:
         return parse_tree(path.read_bytes())
     except InputError as error:
@@ -92,7 +98,9 @@ def _parse_deep_json(text: str | bytes) -> Any:
     except RecursionError:
         raise InputError("This file is nested more deeply than any tree.") from None
     except ValueError as error:
-        raise InputError(f"This is not valid JSON ({error}).") from None
+        raise InputError(
+            f"This is not valid JSON ({error}). Give a tree.json, or its folder."
+        ) from None
     finally:
         sys.setrecursionlimit(limit)
 

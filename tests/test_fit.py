@@ -73,7 +73,9 @@ def test_a_column_that_both_hold_goes_to_the_second(tmp_path, capsys):
     first = first.assign(**{second.columns[0]: "y"})
     assert fit(save(first, second), *VERTICAL, "--protocol", "paper") == 0
     assert load_tree(tmp_path / "out/tree.json") == CENTRAL
-    assert "which rows are in it" in " ".join(capsys.readouterr().out.split())
+    summary = capsys.readouterr().out
+    assert "which rows are in it" in summary
+    assert "only the second's is used" in summary
 
 
 def test_intersection_labels_only_the_common_rows(tmp_path):
@@ -128,3 +130,17 @@ def test_earlier_results_are_kept_unless_asked(tmp_path, capsys):
     assert (tmp_path / "out/tree.json").read_text() == before
     assert fit(files, "--min-size", "99", "--overwrite") == 0
     assert (tmp_path / "out/tree.json").read_text() != before
+
+
+def test_overwriting_spares_inputs_and_other_peoples_files(tmp_path, capsys):
+    files = save(*tables_of(SCHEMA, CODES, "horizontal"))
+    assert fit(files, "--backend", "plain") == 0
+    (tmp_path / "out/labels-reviewed.csv").write_text("mine")
+    assert fit(files[:1], "--overwrite") == 0
+    assert {path.name for path in (tmp_path / "out").glob("labels*")} == {
+        "labels.csv",
+        "labels-reviewed.csv",
+    }
+    assert fit(["out/labels.csv"], "--overwrite") == 1
+    assert main(["assign", "out", files[0], "--out", files[0], "--overwrite"]) == 1
+    assert capsys.readouterr().err.count("one of the inputs") == 2

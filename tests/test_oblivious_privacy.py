@@ -136,18 +136,23 @@ def test_all_that_a_party_receives_looks_uniform():
                 assert abs(bits.mean() - 0.5) < 0.005 + 3.5 / np.sqrt(len(bits))
 
 
-@pytest.mark.parametrize("protocol", ["oblivious", "compose"])
-def test_counting_ends_at_a_time_that_does_not_depend_on_the_rows(monkeypatch, protocol):
+@pytest.mark.parametrize(
+    ("protocol", "thresholds"),
+    [("oblivious", Thresholds()), ("compose", Thresholds(200, 9))],  # a small root and a pure one
+)
+def test_counting_ends_at_a_time_that_does_not_depend_on_the_rows(
+    monkeypatch, protocol, thresholds
+):
     waits = defaultdict(list)
     clock = SimpleNamespace(
         perf_counter=lambda: 0.0, sleep=lambda seconds: waits[threading.get_ident()].append(seconds)
     )
     monkeypatch.setattr(pacing, "time", clock)
     schema, codes = sample("car")
-    run_in_threads(*deal(schema, Thresholds(), codes, cuts=[100], protocol=protocol))
+    run_in_threads(*deal(schema, thresholds, codes, cuts=[100], protocol=protocol))
     few, many = waits.values()
-    assert few[0] == many[0] > 0
-    assert protocol == "compose" or few == many
+    assert few == many
+    assert min(few) > 0
 
 
 def test_an_agent_is_not_told_how_much_the_others_sent():

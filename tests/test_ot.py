@@ -86,6 +86,14 @@ def test_stretching_never_repeats_a_tweak():
     assert len(np.unique(outputs)) == outputs.size
 
 
+def test_a_long_stretch_changes_its_key():
+    one, other = Hash(bytes(16)), Hash(bytes(16))
+    zeros = np.zeros((8192, 2), np.uint64)
+    one.stretch([zeros], [np.empty((8, 8192, 2), np.uint64)])
+    other.stretch([zeros], [np.empty((9, 8192, 2), np.uint64)])
+    assert one._key != other._key
+
+
 def test_random_transfers_hide_the_other_pad():
     (zeros, ones), (choices, pads) = both(
         lambda transfers, me: (transfers.send, transfers.receive)[me](20_000, 3)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cctree.output import new_file
+from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -46,7 +47,9 @@ def run(args: argparse.Namespace) -> None:
     from cctree.tables import write_labels
 
     if args.out:
-        with new_file(args.out, overwrite=args.overwrite) as scratch:
+        if args.out.suffix.lower() not in (".csv", ".txt", ""):
+            raise InputError("Labels are written as CSV; give --out a name that ends in .csv.")
+        with new_file(args.out, overwrite=args.overwrite, inputs=[args.data]) as scratch:
             write_labels(scratch, _labels(args), args.id)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -62,7 +65,7 @@ def _labels(args: argparse.Namespace) -> "Labels":
     from cctree.tables import encode, read_table
     from cctree.treefile import load_tree
 
-    tree = load_tree(args.tree / "tree.json" if args.tree.is_dir() else args.tree)
+    tree = load_tree(args.tree)
     table = read_table(args.data, schema=tree.schema, id_column=args.id, ignore=args.ignore)
     clusters, ids = [], []
     for piece in table.pieces():

@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
     from cctree.views.summary import summarise
 
     method = method_from(args)
-    with new_results(args.out, overwrite=args.overwrite) as folder:
+    with new_results(args.out, overwrite=args.overwrite, inputs=args.data) as folder:
         outcome = fit(
             args.data,
             method,

@@ -79,7 +79,8 @@ def run_party(args: argparse.Namespace) -> None:
     from cctree.results import write_results
     from cctree.views.summary import summarise
 
-    with new_results(args.out, overwrite=args.overwrite) as folder:
+    inputs = [args.data] if args.data else []
+    with new_results(args.out, overwrite=args.overwrite, inputs=inputs) as folder:
         party = _party(args)
         _say(brief(party.study))
         outcome = party.run(

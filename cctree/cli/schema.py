@@ -54,7 +54,8 @@ def register(commands: "Commands") -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
-        with new_file(args.out, overwrite=args.overwrite) as scratch:
+        tables = [path for path in args.files if path.suffix.lower() != ".json"]
+        with new_file(args.out, overwrite=args.overwrite, inputs=tables) as scratch:
             text, warning = _draft(args)
             scratch.write_text(text, encoding="utf-8")
     else:
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
 def _draft(args: argparse.Namespace) -> tuple[str, str]:
     from cctree.spelling import listed, name_key
     from cctree.tables import Draft, draft_schema, dump_schema, read_table, settle_schema
-    from cctree.tables.review import disclosure_warning
+    from cctree.tables.review import disclosure_warning, overlap_notes
     from cctree.tables.schemafile import load_schema
 
     schemas = {path: load_schema(path) for path in args.files if path.suffix.lower() == ".json"}
@@ -96,7 +97,9 @@ def _draft(args: argparse.Namespace) -> tuple[str, str]:
             f"--bins cuts a table's numbers, and cannot change a draft. Draft {listed(unbinned)} "
             "again from the table."
         )
-    return dump_schema(schema), disclosure_warning(drafts, schema)
+    notes = overlap_notes([draft.names for draft in drafts]) if vertical else ()
+    warning = "".join(f"{note}\n" for note in notes) + disclosure_warning(drafts, schema)
+    return dump_schema(schema), warning
 
 
 def _bins(text: str) -> tuple[str, tuple[float, ...]]:

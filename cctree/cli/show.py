@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     kind, extent = _format(args), Extent(args.depth, args.limit, args.empty)
     if kind == "html" and extent != Extent():
         raise InputError("A page holds the whole tree; leave out --depth, --limit and --empty.")
-    tree = load_tree(args.tree / "tree.json" if args.tree.is_dir() else args.tree)
+    tree = load_tree(args.tree)
     if kind == "txt":
         _emit(render_text(tree, extent), args)
     elif kind == "dot":

@@ -13,7 +13,7 @@ from cctree.composition.privacy import PrivacyCheck
 from cctree.schema import Schema
 from cctree.spelling import name_key
 from cctree.tree import Tree
-from cctree.treefile import load_tree, parse_tree
+from cctree.treefile import load_tree, parse_tree, tree_file
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
@@ -22,7 +22,7 @@ def load_inputs(
     paths: Sequence[Path], schema: Schema | None = None, *, any_term: bool = False
 ) -> tuple[list[Tree], list[Derivation]]:
     """A tree for each file, and Table 2's derivation for each term that had to be made into one."""
-    contents = [_read(path) for path in paths]
+    contents = [_read(tree_file(path)) for path in paths]
     schema = schema or next((tree.schema for tree in contents if isinstance(tree, Tree)), None)
     if schema is None:
         raise InputError("A term does not list its attributes' values; add --schema FILE.")

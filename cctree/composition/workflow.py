@@ -8,13 +8,13 @@ Cost: one message from each agent and one back, at two bytes a node.
 
 from dataclasses import dataclass
 
-from cctree.central import central_tree
 from cctree.composition.homogenise import homogenise
 from cctree.composition.merge import TooLarge, compose_trees
 from cctree.composition.privacy import PrivacyCheck, TooFewRows, estimate_leaks
 from cctree.composition.wire import pack_term, unpack_term
 from cctree.counting import Counter
 from cctree.growth import Progress
+from cctree.pacing import paced_own_tree
 from cctree.plan import Plan
 from cctree.tree import MAX_NODES, Tree
 from protocols.arrays import Integers
@@ -47,7 +47,7 @@ def compose_jointly(
         raise InputError("The privacy check needs the rows in memory. Give the table as one file.")
     if check:
         check.attributes(plan.schema)  # refuses a misspelt column before any work is done
-    own = central_tree(plan.schema, plan.method.thresholds, counter, progress)
+    own = paced_own_tree(plan, counter, progress)
     withdrew, notes = False, list[str]()
     if check and codes is not None:
         withdrew, notes = _decide(network.names[network.me], own, codes, check)

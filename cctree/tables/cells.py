@@ -90,8 +90,10 @@ def are_blank(cells: pa.Array) -> Bools:
 
 def in_bins(texts: pa.StringArray, attribute: Attribute) -> pa.StringArray:
     """Each number replaced by the name of its interval."""
-    numeric = pc.match_substring_regex(texts, f"^{NUMBER}$")
-    numbers = texts.filter(numeric).cast(pa.float64()).to_numpy()
+    # Only before exactly three digits could a comma be separating thousands.
+    pointed = pc.replace_substring_regex(texts, r"^([+-]?\d+),(\d{1,2}|\d{4,})$", r"\1.\2")
+    numeric = pc.match_substring_regex(pointed, f"^{NUMBER}$")
+    numbers = pointed.filter(numeric).cast(pa.float64()).to_numpy()
     intervals = np.searchsorted(attribute.bins, numbers, side="right")
     return pc.replace_with_mask(texts, numeric, pa.array(attribute.intervals).take(intervals))
 

@@ -25,7 +25,7 @@ from cctree.tables.layout import TOP_ROWS, Row, batches_of, filled, find_header,
 from cctree.tables.source import Batch, Request, Source
 from protocols.errors import InputError
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;|,"
 MAX_LINE = 1 << 20  # Arrow needs each row to fit in one block
 _COLUMNS_PER_BLOCK = 64  # small blocks stay in cache, but each costs some calls for each column
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())
@@ -34,7 +34,9 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 def open_delimited(path: Path, request: Request) -> Source:
     top_lines = list(islice(_lines(path), TOP_ROWS))
-    separator = max(SEPARATORS, key=lambda separator: _fit(top_lines, separator))
+    # A comma loses a tie, as it may be a decimal one, but it is the default.
+    fits = {separator: _fit(top_lines, separator) for separator in SEPARATORS}
+    separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     text = _Text(path, separator)
     top = list(islice(text.records(), TOP_ROWS))
     rows = [row for _, _, row in top]
@@ -54,7 +56,7 @@ def open_delimited(path: Path, request: Request) -> Source:
     # Arrow would take a quote after a space as part of the cell.
     padded = any(re.search(f'(^|{re.escape(separator)}) +"', line) for line in top_lines)
     text = replace(text, skip=skip, width=len(header))
-    batches = text.batches_by_line if padded else text.batches
+    batches = text.batches_by_line if padded or len(header) == 1 else text.batches
     return Source(str(path), header, batches, numbered, text.line_of)
 
 
@@ -76,7 +78,8 @@ class _Text:
                 if len(own_lines) > 1:  # a line break in a cell, or a quote left open
                     next(parse(own_lines, strict=True))
                 start, end = end + 1, end + len(own_lines)
-                if not is_blank(row):
+                # A file with one column has no other way to tell an empty cell from an empty line.
+                if not is_blank(row) or (self.width == 1 and own_lines[0].strip() == '""'):
                     yield start, end, row
         except csv.Error:
             raise InputError(
@@ -162,16 +165,16 @@ def _lines(path: Path) -> Iterator[str]:
         raise InputError(f"{path} is not a complete gzip file. Copy or pack it again.") from None
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many rows agree on a number of cells above one, and that number."""
+def _fit(lines: list[str], separator: str) -> int:
+    """How many rows agree on a number of cells above one."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         widths.update(len(row) for row in rows if filled(row))
     for width, times in widths.most_common():
         if width > 1 and times >= widths[1] / 4:  # else the one column has it in a few cells
-            return times, width
-    return 0, 0
+            return times
+    return 0
 
 
 def _texts(cells: pa.Array) -> pa.StringArray:

@@ -125,7 +125,8 @@ def _count(origin: str, name: str, column: Column, binning: Attribute | None) ->
             if any(map(str.isdigit, value)):
                 raise InputError(
                     f"{origin}, column {shown(name)}: {shown(value)} cannot be put in a bin. "
-                    "Write plain numbers such as 1234.5, without units or thousands separators."
+                    "Write plain numbers such as 1234.5, without units or thousands separators. "
+                    "In place of a date, write its year or month."
                 )
     return DraftColumn(name, tally, binning)
 

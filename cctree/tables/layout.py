@@ -69,13 +69,39 @@ def refuse_stray_rows(table: Table) -> None:
             f"{table.origin}, {table.place(0)} has text only above numbers, so it looks like a "
             "row of units. Delete it."
         )
+    if _starts_with_names(table):
+        raise InputError(
+            f"{table.origin}, {table.place(0)} shares no value with any other row, so it looks "
+            "like a header under a title, or a rule under the header. Delete the extra line."
+        )
     first = table.columns[0] if table.ids is None else Column(table.ids, np.arange(len(table)))
     last = first.text(-1)
     is_total = re.fullmatch(r"(grand )?totals?:?", last, re.IGNORECASE)
-    if is_total and first.counts()[first.indices[-1]] == 1:
+    if is_total and _occurs_once(first, -1):
         raise InputError(
             f"{table.origin}: the last row, {shown(last)}, looks like a row of totals. Delete it."
         )
+    if len(table) >= _TITLE_ROWS and _ends_with_note(table, first):
+        raise InputError(
+            f"{table.origin}, {table.place(len(table) - 1)} is empty but for one cell, so it looks "
+            "like a note below the table. Delete it, or give a schema."
+        )
+
+
+def _starts_with_names(table: Table) -> bool:
+    repeating = [column for column in table.columns if 5 * len(column.texts) <= len(table)]
+    return len(repeating) > 1 and all(_occurs_once(column, 0) for column in table.columns)
+
+
+def _ends_with_note(table: Table, first: Column) -> bool:
+    others = [column for column in table.columns if column is not first]
+    if len(others) < 2 or any(column.text(-1) for column in others) or not _occurs_once(first, -1):
+        return False
+    return " " in first.text(-1) or all(_occurs_once(column, -1) for column in others)
+
+
+def _occurs_once(column: Column, row: int) -> bool:
+    return int(np.count_nonzero(column.indices == column.indices[row])) == 1
 
 
 def _is_note(row: Row, data_row: Row) -> bool:
@@ -95,7 +121,7 @@ def _starts_with_units(columns: Sequence[Column]) -> bool:
     return bool(labelled) and all(
         not is_number(column.text(0))
         and all(map(is_number, column.texts.take(column.indices[1:TOP_ROWS]).to_pylist()))
-        and column.counts()[column.indices[0]] == 1
+        and _occurs_once(column, 0)
         for column in labelled
     )
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from cctree.schema import MERGE, Attribute, Schema
-from cctree.spelling import likeness, name_key, shown
+from cctree.spelling import likeness, listed, name_key, shown
 from cctree.tables.draft import Draft
 
 RARE_ROWS = 10
@@ -50,3 +50,14 @@ def _rows_by_value(attribute: Attribute, counts: Counter[str]) -> dict[str, int]
     for value, count in counts.items():
         rows[same(value)] += count
     return {value: rows[same(value)] for value in attribute.values}
+
+
+def overlap_notes(headers: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """For vertical tables, where two columns may share a name and nothing else."""
+    earlier = {name_key(name) for header in headers[:-1] for name in header}
+    if not (shared := [name for name in headers[-1] if name_key(name) in earlier]):
+        return ()
+    return (
+        f"Both tables have {listed(shared)}, so only the second's is used. "
+        "If they mean different things, rename one.",
+    )

@@ -74,21 +74,23 @@ class Hash:
         The tweak i is new for every position of an output, and the same across the outputs.
         """
         length, count = outputs[0].shape[:2]
-        self._spend(length * count)
-        permuted = [self._permute(x) for x in inputs]
         tweaks = self._tweaks[:count]
         for position in range(length):
+            if self._spend(count) or not position:
+                permuted = [self._permute(x) for x in inputs]
             tweaks[:, 1] = self._next_tweak
             self._next_tweak += 1
             for inner, output in zip(permuted, outputs, strict=True):
                 np.bitwise_xor(self._permute(inner ^ tweaks), inner, out=output[position])
 
-    def _spend(self, blocks: int) -> None:
-        if blocks > self._blocks_left:
+    def _spend(self, blocks: int) -> bool:
+        """Returns whether that took a new key."""
+        if renewed := blocks > self._blocks_left:
             self._key = hashlib.blake2b(self._key, digest_size=BLOCK_BYTES).digest()
             self._aes = Cipher(algorithms.AES(self._key), modes.ECB()).encryptor()
             self._blocks_left = _BLOCKS_A_KEY
         self._blocks_left -= blocks
+        return renewed
 
     def _permute(self, x: Blocks) -> Blocks:
         result = np.empty(x.size + 2, np.uint64)  # OpenSSL asks for a block to spare
