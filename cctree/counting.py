@@ -8,7 +8,7 @@ import numpy as np
 
 from cctree.growth import Level
 from cctree.schema import Schema
-from protocols.arrays import Bools, Integers
+from protocols.arrays import Bools, Integers, slices
 
 _ROWS_AT_ONCE = 1 << 15  # keeps the working arrays in cache
 _CROSS_TABLE_CELLS = 1 << 13
@@ -51,12 +51,12 @@ class Rows:
             return
         split = _split_attributes(level)
         attributes = split.clip(0)  # the leaves' rows read any, and all look in one run of -1
-        fanout = level.schema.widths[attributes] * (split >= 0)
+        fanout = level.schema.fanout(split)
         first = np.where(split >= 0, np.cumsum(fanout) - fanout, fanout.sum())
         child = np.full(fanout.sum() + level.schema.widths[0], -1)
         child[first[level.parents] + level.values] = np.arange(len(level))
         cells, columns, kept = self._codes.reshape(-1), attributes * len(self), 0
-        for part in _parts(len(self.rows), _ROWS_AT_ONCE):
+        for part in slices(len(self.rows), _ROWS_AT_ONCE):
             rows, nodes = self.rows[part], self.nodes[part]
             nodes = child.take(first.take(nodes) + cells.take(columns.take(nodes) + rows))
             staying = np.flatnonzero(nodes >= 0)
@@ -96,7 +96,7 @@ class Rows:
         table = np.zeros(np.count_nonzero(wanted) * cells, np.int64)
         firsts = np.where(wanted, (np.cumsum(wanted) - 1) * cells, len(table))  # or past the end
         whole = len(self.rows) == len(self)
-        for part in _parts(len(self.rows), max(_ROWS_AT_ONCE, 8 * len(table))):
+        for part in slices(len(self.rows), max(_ROWS_AT_ONCE, 8 * len(table))):
             combined = np.zeros(part.stop - part.start, np.uint16)
             for attribute, width in zip(group, widths, strict=True):
                 values = self._codes[attribute]
@@ -129,7 +129,3 @@ def _split_attributes(level: Level) -> Integers:
     attributes = np.full(len(level.unused_above), -1)
     attributes[level.parents] = level.attributes
     return attributes
-
-
-def _parts(count: int, step: int) -> list[slice]:
-    return [slice(at, min(at + step, count)) for at in range(0, count, step)]

@@ -14,7 +14,7 @@ from cctree.composition.privacy import PrivacyCheck
 from cctree.growth import Progress
 from cctree.joint import Holding, hold, take_part, with_own_labels
 from cctree.outcome import Outcome
-from cctree.plan import Method, Plan, owners_of
+from cctree.plan import Method, Plan, default_max_rows, owners_of
 from cctree.schema import Schema
 from cctree.spelling import listed
 from cctree.tables import Draft, Table, draft_schema, held_attributes, read_table, settle_schema
@@ -140,7 +140,7 @@ def _plan(request: _Request, names: tuple[str, ...], surveys: list[_Survey]) -> 
     rows = (max if method.vertical else sum)(survey.rows for survey in surveys)
     max_rows = request.max_rows
     if max_rows is None:
-        max_rows = 1 << max(rows - 1, 0).bit_length()
+        max_rows = default_max_rows(rows)
     elif rows > max_rows and method.match == "same":
         raise InputError(f"There are {rows:,} rows, more than max_rows = {max_rows:,}. Raise it.")
     if not method.vertical:

@@ -10,7 +10,7 @@ import numpy as np
 from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.schema import Schema
 from cctree.tree import MAX_NODES, Tree
-from protocols.arrays import Bools, Integers
+from protocols.arrays import Bools, Integers, slices
 from protocols.errors import InputError
 
 Progress = Callable[[int, int], None]  # told each level's depth and number of nodes
@@ -83,8 +83,7 @@ class Level:
     def batches(self, histograms: Integers, counts: int) -> Iterator[tuple[slice, Integers]]:
         """Runs of nodes, with their histograms as nodes by all columns: about `counts` at once."""
         step, done = max(1, counts // self.schema.columns), 0
-        for start in range(0, len(self), step):
-            nodes = slice(start, start + step)
+        for nodes in slices(len(self), step):
             cells = np.repeat(self.unused[nodes], self.schema.widths, axis=1)
             dense = np.zeros(cells.shape, np.int64)
             dense[cells] = histograms[done : (done := done + int(cells.sum()))]
@@ -138,3 +137,13 @@ def grow(
             )
         level = level.below(verdicts[large])
     return Tree(schema, thresholds, np.concatenate(verdicts_by_level))
+
+
+def replay(tree: Tree) -> Iterator[tuple[Level, Level, Integers]]:
+    """What `grow` saw: each whole level, its nodes that are not small, and their verdicts."""
+    level = Level.root(tree.schema)
+    for nodes in tree.levels:
+        is_large = tree.verdicts[nodes] != SMALL
+        large, verdicts = level.only(is_large), tree.verdicts[nodes][is_large]
+        yield level, large, verdicts
+        level = large.below(verdicts)

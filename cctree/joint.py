@@ -20,6 +20,7 @@ from cctree.tables import Table, check_ids, encode, open_counter
 from cctree.tree import NO_CLUSTER, Tree
 from protocols import psi
 from protocols.arrays import Integers
+from protocols.backends import EXACT_DIGITS
 from protocols.clear import add_up
 from protocols.errors import InputError
 from protocols.network.mesh import Network
@@ -141,7 +142,7 @@ def _vertical(
 
 
 def _rounding_note(plan: Plan) -> tuple[str, ...]:
-    if plan.method.protocol != "paper" or plan.digits >= 7:
+    if plan.method.protocol != "paper" or plan.digits >= EXACT_DIGITS:
         return ()
     return (
         f"Entropies were rounded to {plan.digits} decimal digits, so this tree may differ from "

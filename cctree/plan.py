@@ -157,6 +157,11 @@ class Plan:
         return [j for j in range(len(self.schema)) if not self.owners or self.owners[j] == party]
 
 
+def default_max_rows(rows: int) -> int:
+    """The next power of two, for a user who holds all the rows."""
+    return 1 << max(rows - 1, 0).bit_length()
+
+
 def owners_of(schema: Schema, held: Sequence[Iterable[int]]) -> tuple[int, ...]:
     """From each party's attributes. One that both hold goes to the second."""
     owners = {attribute: party for party, own in enumerate(held) for attribute in own}

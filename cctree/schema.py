@@ -123,6 +123,10 @@ class Schema:
     def columns(self) -> int:
         return len(self.column_attributes)
 
+    def fanout(self, verdicts: Integers) -> Integers:
+        """How many children nodes have that split on these attributes; 0 for a leaf's mark."""
+        return np.where(verdicts < 0, 0, self.widths[np.maximum(verdicts, 0)])
+
     def to_json(self) -> list[dict[str, Any]]:
         return [attribute.to_json() for attribute in self]
 

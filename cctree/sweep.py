@@ -14,7 +14,7 @@ from cctree.counting import Rows
 from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, scaled_entropies, xlogx
 from cctree.growth import Level
 from cctree.oblivious.estimate import estimate_cost
-from cctree.plan import Method, Plan
+from cctree.plan import Method, Plan, default_max_rows
 from cctree.schema import Schema
 from cctree.tree import Tree
 from protocols.arrays import Bools, Integers
@@ -49,7 +49,7 @@ def sweep(
     if len(min_sizes) * len(purities) > MAX_POINTS:
         raise InputError(f"A sweep takes at most {MAX_POINTS:,} pairs of thresholds; list fewer.")
     if max_rows is None:
-        max_rows = 1 << (rows - 1).bit_length()
+        max_rows = default_max_rows(rows)
     if max_rows < rows:
         raise InputError(f"The table has {rows:,} rows, so max_rows cannot be {max_rows:,}.")
     grid = [Thresholds(min_size, purity) for purity in purities for min_size in min_sizes]

@@ -10,7 +10,7 @@ import numpy as np
 
 from cctree.criterion import COMPOSED, PURE, SMALL, Thresholds
 from cctree.schema import Schema
-from protocols.arrays import Integers
+from protocols.arrays import Array, Integers
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,8 +56,7 @@ class Tree:
     @cached_property
     def first_child(self) -> Integers:
         """Node i's children are first_child[i] up to first_child[i + 1]."""
-        fanout = np.where(self.verdicts < 0, 0, self.schema.widths[np.maximum(self.verdicts, 0)])
-        return np.concatenate([[1], 1 + np.cumsum(fanout)])
+        return np.concatenate([[1], 1 + np.cumsum(self.schema.fanout(self.verdicts))])
 
     @cached_property
     def parents(self) -> Integers:
@@ -75,13 +74,7 @@ class Tree:
     def clusters(self) -> Integers:
         """Each node's cluster; NO_CLUSTER for a split node."""
         is_leaf = self.verdicts < 0
-        leaves_below = self._sum_upwards(is_leaf.astype(np.int64))
-        before = np.cumsum(leaves_below) - leaves_below
-        first = np.zeros(len(self), np.int64)
-        for level in self.levels[1:]:
-            parents = self.parents[level]
-            first[level] = first[parents] + before[level] - before[self.first_child[parents]]
-        return np.where(is_leaf, first, NO_CLUSTER)
+        return np.where(is_leaf, self.sum_before(is_leaf), NO_CLUSTER)
 
     @cached_property
     def leaves(self) -> Integers:
@@ -145,9 +138,22 @@ class Tree:
 
     def with_sizes(self, cluster_sizes: Integers) -> Self:
         leaf_sizes = np.where(self.verdicts < 0, cluster_sizes[self.clusters], 0)
-        return replace(self, sizes=self._sum_upwards(leaf_sizes.astype(np.int64)))
+        return replace(self, sizes=self.sum_below(leaf_sizes))
 
-    def _sum_upwards(self, totals: Integers) -> Integers:
+    def sum_before(self, weights: Array) -> Integers:
+        """For each node, the weight of all the nodes that come before it depth first."""
+        subtrees = self.sum_below(weights)
+        before = np.cumsum(subtrees) - subtrees
+        totals = np.zeros(len(self), np.int64)
+        for level in self.levels[1:]:
+            parents = self.parents[level]
+            elder_siblings = before[level] - before[self.first_child[parents]]
+            totals[level] = totals[parents] + weights[parents] + elder_siblings
+        return totals
+
+    def sum_below(self, weights: Array) -> Integers:
+        """For each node, the weight of its subtree, itself included."""
+        totals = weights.astype(np.int64)
         for level in reversed(self.levels[1:]):
             np.add.at(totals, self.parents[level], totals[level].copy())
         return totals

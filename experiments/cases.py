@@ -12,14 +12,13 @@ import pyarrow as pa
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.joint import Holding
-from cctree.plan import Method, Plan
+from cctree.plan import Method, Plan, default_max_rows
 from cctree.tree import Tree
 from experiments.datasets import Dataset
 from experiments.jobs import Needs
-from protocols.backends import backends_for
+from protocols.backends import EXACT_DIGITS, backends_for
 
 HORIZONTAL, VERTICAL = "horizontal", "vertical"
-EXACT_DIGITS = 7  # from here on, vertical `paper` has to give the central tree
 _NO_BUDGET = 1 << 60
 
 
@@ -87,7 +86,7 @@ class Case:
         )
         names = tuple(f"party {index}" for index in range(contender.parties))
         owners = tuple(int(j >= len(schema) // 2) for j in range(len(schema)) if vertical)
-        return Plan(schema, method, 1 << (len(self.data) - 1).bit_length(), names, owners)
+        return Plan(schema, method, default_max_rows(len(self.data)), names, owners)
 
     @cached_property
     def central(self) -> Tree:

@@ -54,12 +54,6 @@ class Forest:
 
 def _spans(tree: Tree, root: int) -> tuple[Integers, Integers]:
     """Where each node's subtree starts and stops, counting depth first from `root`."""
-    sizes = np.ones(len(tree), np.int64)
-    for level in reversed(tree.levels[1:]):
-        np.add.at(sizes, tree.parents[level], sizes[level].copy())
-    before = np.cumsum(sizes) - sizes
-    starts = np.full(len(tree), root)
-    for level in tree.levels[1:]:
-        parents = tree.parents[level]
-        starts[level] = starts[parents] + 1 + before[level] - before[tree.first_child[parents]]
-    return starts, starts + sizes
+    ones = np.ones(len(tree), np.int64)
+    starts = root + tree.sum_before(ones)
+    return starts, starts + tree.sum_below(ones)

@@ -71,7 +71,7 @@ class _Batch:
 
 def _rewrite(forest: Forest, trees: int, max_nodes: int) -> Integers:
     """Batches are taken depth first and from the left, so each level comes out in order."""
-    widths = np.where(forest.verdicts < 0, 0, forest.schema.widths[np.maximum(forest.verdicts, 0)])
+    widths = forest.schema.fanout(forest.verdicts)
     splits = np.flatnonzero(widths)
     depth, batch = 0, _Batch(1, np.zeros_like(splits), splits)
     levels: defaultdict[int, list[Integers]] = defaultdict(list)
@@ -80,7 +80,7 @@ def _rewrite(forest: Forest, trees: int, max_nodes: int) -> Integers:
     while True:
         verdicts = _upper_bounds(forest, batch)
         levels[depth].append(verdicts)
-        fanout = np.where(verdicts < 0, 0, forest.schema.widths[np.maximum(verdicts, 0)])
+        fanout = forest.schema.fanout(verdicts)
         values = forest.values(batch.splits, verdicts[batch.nodes])
         still_open = forest.verdicts[batch.splits] != verdicts[batch.nodes]
         copies = np.where(values == ANY_VALUE, fanout[batch.nodes], 1) * still_open

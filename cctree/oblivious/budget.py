@@ -2,8 +2,6 @@
 
 from typing import Self
 
-import numpy as np
-
 from cctree.growth import Decider, Level
 from cctree.oblivious.estimate import Forecast
 from cctree.plan import Plan
@@ -33,7 +31,7 @@ class WithinBudget:
         self._forecast.purity_tests(level)
         self._check(f"by level {level.depth}")
         verdicts = self._decider.choose(level)
-        self._forecast.splits(int(np.count_nonzero(verdicts >= 0)), int(level.unused[0].sum()))
+        self._forecast.splits(level, verdicts)
         return verdicts
 
     def allow_labels(self, tree: Tree) -> None:

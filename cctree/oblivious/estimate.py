@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
-from cctree.criterion import SMALL, WINDOW_BITS
-from cctree.growth import Level
+from cctree.criterion import WINDOW_BITS
+from cctree.growth import Level, replay
 from cctree.oblivious.circuit import COUNTS_AT_ONCE, Widths
 from cctree.oblivious.highest import group_sizes
 from cctree.oblivious.shuffled import conversions, share_width
 from cctree.oblivious.vertical import Workload
 from cctree.plan import Plan
 from cctree.tree import Tree
+from protocols.arrays import Integers
 from protocols.backends.ot import ONE_HOT_BITS
 from protocols.network.cost import Cost
 from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
@@ -54,7 +55,8 @@ class Forecast:
         self._compare(len(level), self._widths.score)
         self.rounds += 2
 
-    def splits(self, nodes: int, attributes: int) -> None:
+    def splits(self, level: Level, verdicts: Integers) -> None:
+        nodes, attributes = int(np.count_nonzero(verdicts >= 0)), level.candidates.shape[1]
         if not nodes or attributes < 2:
             return
         left, width = attributes, self._widths.entropy
@@ -112,15 +114,12 @@ class Forecast:
 
 def estimate_cost(plan: Plan, tree: Tree, rows: int) -> Cost:
     """The bytes and rounds of a run that ends in this tree. Seconds are not estimated."""
-    forecast, level = Forecast(plan, rows), Level.root(plan.schema)
-    for nodes in tree.levels:
+    forecast = Forecast(plan, rows)
+    for level, large, verdicts in replay(tree):
         forecast.size_tests(level)
-        large = tree.verdicts[nodes] != SMALL
-        level, verdicts = level.only(large), tree.verdicts[nodes][large]
-        if level.unused.any():
-            forecast.purity_tests(level)
-            forecast.splits(int(np.count_nonzero(verdicts >= 0)), int(level.unused[0].sum()))
-            level = level.below(verdicts)
+        if large.unused.any():
+            forecast.purity_tests(large)
+            forecast.splits(large, verdicts)
     if plan.method.label_receivers:
         forecast.labels(tree)
     return Cost(0.0, round(forecast.bytes), forecast.rounds)

@@ -11,7 +11,7 @@ import numpy as np
 
 from cctree.plan import Plan
 from cctree.tree import Tree
-from protocols.arrays import Array, Integers
+from protocols.arrays import Array, Integers, slices
 from protocols.backends.interface import Circuits
 from protocols.network.mesh import Network
 
@@ -50,8 +50,8 @@ def _read(
     """The receiver has the choices, and the partner the columns. Everything else is 0."""
     width = int(plan.schema.widths[attributes].max() - 1).bit_length()
     step, read = max(1, _CELLS_AT_ONCE // len(columns)), []
-    for start in range(0, columns.shape[1], step):
-        bits, values = (circuits.total(x[:, start : start + step]) for x in (choices, columns))
+    for rows in slices(columns.shape[1], step):
+        bits, values = (circuits.total(x[:, rows]) for x in (choices, columns))
         chosen = circuits.select(bits.reshape(-1), values.reshape(1, -1), width)
         read.append(chosen.reshape(values.shape).sum(axis=0))
     return circuits.reveal(np.concatenate(read), width, to=plan.method.label_receivers[0])

@@ -17,7 +17,7 @@ from cctree.oblivious.circuit import DecisionCircuit
 from cctree.oblivious.vertical import spread, with_first_values
 from cctree.plan import Plan
 from cctree.schema import Schema
-from protocols.arrays import Array, Bools, Integers
+from protocols.arrays import Array, Bools, Integers, slices
 from protocols.backends.ot import OtCircuits
 from protocols.columns import Columns
 from protocols.ot.shuffle import shuffle
@@ -36,8 +36,8 @@ def conversions(schema: Schema, rows: int) -> Iterator[tuple[Integers, slice]]:
     for width in np.unique(schema.widths[schema.widths > 1]):
         attributes = np.flatnonzero(schema.widths == width)
         step = max(1, _CELLS_AT_ONCE // (len(attributes) * (width - 1)))
-        for start in range(0, rows, step):
-            yield attributes, slice(start, start + step)
+        for part in slices(rows, step):
+            yield attributes, part
 
 
 class ShuffledDecider:

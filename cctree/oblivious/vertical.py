@@ -11,7 +11,7 @@ from cctree.growth import Level
 from cctree.oblivious.circuit import total
 from cctree.plan import Plan
 from protocols import gates
-from protocols.arrays import Bools, Integers
+from protocols.arrays import Bools, Integers, slices
 from protocols.backends.interface import Circuits, Numbers
 from protocols.columns import Columns
 
@@ -74,9 +74,7 @@ class VerticalCounts:
         histograms = total(circuits, self._count_alone(level))
         if len(nodes := np.flatnonzero(work.together.any(axis=1))):
             step = max(1, _CELLS_AT_ONCE // self._codes.shape[1])
-            counts = [
-                self._count_together(nodes[at : at + step]) for at in range(0, len(nodes), step)
-            ]
+            counts = [self._count_together(nodes[part]) for part in slices(len(nodes), step)]
             histograms += spread(circuits, level, np.concatenate(counts), work.together)
         histograms = with_first_values(level, sizes, histograms)
         return _with_last_children(level, histograms, above, work.derived)

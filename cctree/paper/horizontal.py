@@ -17,9 +17,8 @@ from cctree.plan import Plan
 from cctree.schema import Schema
 from cctree.tree import Tree
 from protocols.arrays import Bools, Floats, Integers
-from protocols.backends.interface import Ratios
+from protocols.backends.interface import BOB, Ratios
 
-BOB = 1
 _CELLS_AT_ONCE = 1 << 18  # agreed: bounds memory and the size of a message
 
 

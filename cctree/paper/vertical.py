@@ -16,12 +16,11 @@ from cctree.paper.entropy import TIE, entropies
 from cctree.plan import Plan
 from cctree.tree import Tree
 from protocols.arrays import Bools, Floats, Integers
-from protocols.backends.interface import Ratios
+from protocols.backends.interface import ALICE, BOB, Ratios
 from protocols.clear import add_up
 from protocols.network.mesh import Network
 from protocols.packing import pack, packed_size, unpack
 
-ALICE, BOB = 0, 1
 _CELLS_AT_ONCE = 1 << 18  # local
 
 

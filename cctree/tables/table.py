@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from protocols.arrays import Integers
+from protocols.arrays import Integers, slices
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -29,10 +29,9 @@ class Column:
         for block in self._blocks():
             by_text.take(self.indices[block], out=by_row[block], mode="clip")  # "raise" buffers
 
-    def _blocks(self) -> Iterator[slice]:
+    def _blocks(self) -> list[slice]:
         """NumPy widens indices to eight bytes each, which is quick while they fit in the cache."""
-        size = max(_ROWS_AT_ONCE, len(self.texts))
-        return (slice(start, start + size) for start in range(0, len(self.indices), size))
+        return slices(len(self.indices), max(_ROWS_AT_ONCE, len(self.texts)))
 
     def text(self, row: int) -> str:
         return self.texts[int(self.indices[row])].as_py()

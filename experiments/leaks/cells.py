@@ -40,7 +40,4 @@ def _descend(tree: Tree, codes: Integers, held: Bools, weights: Integers) -> tup
 
 def _weights(tree: Tree) -> Integers:
     """How many nodes that are not small each node has at or below it: a sign of its size."""
-    weights = (tree.verdicts != SMALL).astype(np.int64)
-    for level in reversed(tree.levels[1:]):
-        np.add.at(weights, tree.parents[level], weights[level].copy())
-    return weights
+    return tree.sum_below(tree.verdicts != SMALL)

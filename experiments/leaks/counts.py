@@ -11,7 +11,7 @@ import numpy as np
 
 from cctree.counting import Rows
 from cctree.criterion import SMALL
-from cctree.growth import Level
+from cctree.growth import Level, replay
 from cctree.plan import Plan
 from cctree.tree import Tree
 from experiments.leaks import Recovery
@@ -70,10 +70,4 @@ def _bounds(plan: Plan, tree: Tree, own: Integers) -> tuple[Integers, Integers]:
 
 
 def _levels(tree: Tree) -> Iterator[Level]:
-    level = Level.root(tree.schema)
-    for nodes in tree.levels:
-        verdicts = tree.verdicts[nodes]
-        level = level.only(large := verdicts != SMALL)
-        if level.unused.any():
-            yield level
-            level = level.below(verdicts[large])
+    return (large for _, large, _ in replay(tree) if large.unused.any())

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from protocols.backends.interface import Circuits, Ratios
     from protocols.network.mesh import Network
 
+EXACT_DIGITS = 7  # enough decimals to order entropies that are 1e-6 bits apart
+
 
 class Traffic(NamedTuple):
     """For the budget: roughly how many times backend ot's bytes a backend's circuits send."""
@@ -26,7 +28,7 @@ class Backend:
     circuits: str | None = None  # implements `interface.Circuits`
     max_parties: int | None = None
     private: bool = True
-    digits: int = 7  # the decimals to which entropies are compared by default
+    digits: int = EXACT_DIGITS  # the decimals to which entropies are compared by default
     largest_compared: int | None = None
     traffic: Callable[[int], Traffic] = lambda parties: Traffic(1, 1)
 

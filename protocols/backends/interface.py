@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 from protocols.arrays import Array, Bools, Integers
 from protocols.columns import Columns
 
+ALICE, BOB = 0, 1
 MAX_NUMERATOR, MAX_DENOMINATOR = 2**56, 2**31
 
 # Shared arrays. They can be indexed, reshaped, joined, added, subtracted and summed like NumPy's,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from protocols.arrays import Array, Bools, Integers
+from protocols.arrays import Array, Bools, Integers, slices
 from protocols.columns import Columns
 from protocols.ot.products import Choosing, Offering, one_way, settle
 from protocols.ot.rings import Ring
@@ -69,10 +69,9 @@ def _slabs(columns: Columns, wanted: Bools, items: int) -> Iterator[_Slab]:
         ]
         row_bytes = 16 + max((len(part) for _, part in parts), default=0)
         step = BLOCK_ITEMS * (1 + _SLAB_BYTES // (BLOCK_ITEMS * row_bytes))
-        for start in range(0, items, step):
+        for run in slices(items, step):
             for party, part in parts:
-                stop = min(start + step, items)
-                yield _Slab(pair, party, indicators[part], slice(start, stop), done + part)
+                yield _Slab(pair, party, indicators[part], run, done + part)
         done += len(indicators)
 
 

@@ -10,7 +10,7 @@ import os
 
 import numpy as np
 
-from protocols.arrays import Array
+from protocols.arrays import Array, slices
 from protocols.network.mesh import Network
 from protocols.ot import base, iknp
 from protocols.ot.blocks import BLOCK_BYTES, CACHE_BLOCKS, Blocks, Hash, low_bits, repeated
@@ -61,17 +61,13 @@ class Transfers:
     def _hash_sent(self, blocks: Blocks, length: int) -> tuple[Blocks, Blocks]:
         zeros, ones = np.empty((2, length, len(blocks), 2), np.uint64)
         offsets = repeated(self.offset, min(len(blocks), CACHE_BLOCKS))
-        for part in _parts(len(blocks)):
+        for part in slices(len(blocks), CACHE_BLOCKS):
             inputs = [blocks[part], blocks[part] ^ offsets[: part.stop - part.start]]
             self._sending.stretch(inputs, [zeros[:, part], ones[:, part]])
         return zeros, ones
 
     def _hash_received(self, blocks: Blocks, length: int) -> tuple[Array, Blocks]:
         pads = np.empty((length, len(blocks), 2), np.uint64)
-        for part in _parts(len(blocks)):
+        for part in slices(len(blocks), CACHE_BLOCKS):
             self._receiving.stretch([blocks[part]], [pads[:, part]])
         return low_bits(blocks), pads
-
-
-def _parts(count: int) -> list[slice]:
-    return [slice(at, min(at + CACHE_BLOCKS, count)) for at in range(0, count, CACHE_BLOCKS)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from protocols.backends.interface import ALICE
 from protocols.network.mesh import Network
 
-ALICE, BOB = 0, 1
 MODULUS_BITS = 2048  # security-critical
 MODULUS_BYTES = MODULUS_BITS // 8
 

@@ -16,10 +16,9 @@ import numpy as np
 from phe import paillier
 
 from protocols.arrays import Array, Integers
+from protocols.backends.interface import ALICE, BOB
 from protocols.network.mesh import Network
 from protocols.publickey import (
-    ALICE,
-    BOB,
     MODULUS_BITS,
     MODULUS_BYTES,
     receive_integers,

@@ -15,10 +15,9 @@ import numpy as np
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from protocols.arrays import Bools, Integers
+from protocols.backends.interface import ALICE, BOB
 from protocols.network.mesh import Network
 from protocols.publickey import (
-    ALICE,
-    BOB,
     MODULUS_BITS,
     MODULUS_BYTES,
     receive_integers,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from protocols import gates
-from protocols.arrays import Array, Bools, Integers
+from protocols.arrays import Array, Bools, Integers, slices
 from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
 from protocols.columns import Columns
 from protocols.network.mesh import Network
@@ -59,8 +59,7 @@ class MpycCircuits:
         owners, counts = columns.owner_of[indicators], 0
         in_order = np.argsort(np.argsort(owners, kind="stable"))
         step = max(1, _CELLS_AT_ONCE // max(len(sets), len(indicators)))
-        for at in range(0, sets.shape[1], step):
-            items = slice(at, at + step)
+        for items in slices(sets.shape[1], step):
             first, second = mpc.input(self.constant(sets[:, items]), senders=[0, 1])
             held = [
                 mpc.input(self.constant(columns.bits(indicators[owners == party], items)), party)

@@ -8,12 +8,13 @@ Costs:  WAP, a product for each number. Comparison, about two products for each 
 import numpy as np
 
 from protocols.arrays import Array, Bools, Integers
+from protocols.backends.interface import ALICE, BOB
 from protocols.backends.mpyc.runtime import STATISTICAL_BITS, start
 from protocols.network.mesh import Network
 from protocols.rationals import quotients
 
 PRIME = 2**89 - 1  # above twice any numerator times any denominator
-ALICE_AND_BOB = [0, 1]
+ALICE_AND_BOB = [ALICE, BOB]
 _AT_ONCE = 1 << 14  # agreed: comparisons in one batch
 
 
