@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from cctree.api import fit_jointly as fit_jointly
     from cctree.api import save_results as save_results
     from cctree.estimator import CCTree as CCTree
-    from cctree.outcome import Outcome as Outcome
-    from cctree.party import Party as Party
+    from cctree.joint.outcome import Outcome as Outcome
     from cctree.schema import Schema as Schema
-    from cctree.tree import NO_CLUSTER as NO_CLUSTER
-    from cctree.tree import Tree as Tree
+    from cctree.study.party import Party as Party
+    from cctree.tree.tree import NO_CLUSTER as NO_CLUSTER
+    from cctree.tree.tree import Tree as Tree
     from cctree.views.summary import summarise as summarise
     from protocols.errors import Error as Error
     from protocols.errors import InputError as InputError
@@ -23,11 +23,11 @@ _HOMES = {
     "CCTree": "cctree.estimator",
     "Error": "protocols.errors",
     "InputError": "protocols.errors",
-    "NO_CLUSTER": "cctree.tree",
-    "Outcome": "cctree.outcome",
-    "Party": "cctree.party",
+    "NO_CLUSTER": "cctree.tree.tree",
+    "Outcome": "cctree.joint.outcome",
+    "Party": "cctree.study.party",
     "Schema": "cctree.schema",
-    "Tree": "cctree.tree",
+    "Tree": "cctree.tree.tree",
     "fit_jointly": "cctree.api",
     "save_results": "cctree.api",
     "summarise": "cctree.views.summary",

@@ -10,13 +10,13 @@ import numpy as np
 
 from cctree.composition.privacy import PrivacyCheck
 from cctree.criterion import Thresholds
-from cctree.fitting import fit
-from cctree.outcome import Outcome
-from cctree.output import new_results, results_in
-from cctree.plan import Method
-from cctree.results import write_results
+from cctree.files import new_results, results_in
+from cctree.joint.fitting import fit
+from cctree.joint.outcome import Outcome
+from cctree.joint.plan import Method
 from cctree.schema import Schema
 from cctree.tables import load_schema
+from cctree.views.results import write_results
 from protocols.errors import InputError
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cctree.counting import Counter, Rows, Tally
 from cctree.criterion import (
     PURE,
     Thresholds,
@@ -13,14 +12,15 @@ from cctree.criterion import (
     scaled_entropies,
     score_bits,
 )
-from cctree.growth import Level, Progress, grow
 from cctree.schema import Schema
-from cctree.tree import Tree
+from cctree.tree.counting import RowCounter, Rows, Tally
+from cctree.tree.growth import Level, Progress, grow
+from cctree.tree.tree import Tree
 from protocols.arrays import Bools, Integers
 
 
 class CentralDecider:
-    def __init__(self, thresholds: Thresholds, counter: Counter) -> None:
+    def __init__(self, thresholds: Thresholds, counter: RowCounter) -> None:
         self._thresholds = thresholds
         self._tally = Tally(counter)
         self.sizes_by_level: list[Integers] = []
@@ -39,7 +39,7 @@ class CentralDecider:
 def central_tree(
     schema: Schema,
     thresholds: Thresholds,
-    rows: Integers | Counter,
+    rows: Integers | RowCounter,
     progress: Progress | None = None,
 ) -> Tree:
     """Grow the tree of `rows`: codes as attributes by rows, or anything that counts them."""

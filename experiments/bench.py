@@ -6,9 +6,9 @@ from functools import partial
 from statistics import median, median_low
 
 from cctree.criterion import Thresholds
-from cctree.joint import take_part
-from cctree.outcome import Outcome
-from cctree.tree import Tree
+from cctree.joint.outcome import Outcome
+from cctree.joint.run import take_part
+from cctree.tree.tree import Tree
 from experiments.cases import HORIZONTAL, LOOPBACK, Case, Contender, Line, contenders
 from experiments.datasets import Dataset, load_sample
 from experiments.forecast import forecast

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
-from cctree.joint import Holding
-from cctree.plan import Method, Plan, default_max_rows
-from cctree.tree import Tree
+from cctree.joint.plan import Method, Plan, default_max_rows
+from cctree.joint.run import OwnRows
+from cctree.tree.tree import Tree
 from experiments.datasets import Dataset
 from experiments.jobs import Needs
 from protocols.backends import EXACT_DIGITS, backends_for
@@ -108,16 +108,16 @@ class Case:
         """Arrow would import pandas on first touching the IDs."""
         return Needs(self.contender.backend, ("pandas",) if self.plan.method.vertical else ())
 
-    def holding(self, party: int) -> Holding | None:
+    def holding(self, party: int) -> OwnRows | None:
         """An even share of the rows or the attributes; None for a helper."""
         plan, codes, rows = self.plan, self.data.codes, len(self.data)
         if party >= plan.holders:
             return None
         if not plan.method.vertical:
             start, stop = (rows * edge // plan.holders for edge in (party, party + 1))
-            return Holding(np.ascontiguousarray(codes[:, start:stop]))
+            return OwnRows(np.ascontiguousarray(codes[:, start:stop]))
         held = np.array(plan.owners) == party
-        return Holding(codes * held[:, None], pa.array(np.arange(rows)).cast(pa.string()))
+        return OwnRows(codes * held[:, None], pa.array(np.arange(rows)).cast(pa.string()))
 
     def describe(self) -> dict[str, Any]:
         contender, backend = self.contender, self.plan.backend

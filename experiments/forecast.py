@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from cctree.criterion import SMALL
-from cctree.oblivious.estimate import estimate_cost
+from cctree.joint.oblivious.estimate import estimate_cost
 from experiments.cases import Case
 
 PAILLIER_WAP = 0.02  # seconds for each number

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from cctree.criterion import Thresholds
-from cctree.plan import PROTOCOLS
+from cctree.joint.plan import PROTOCOLS
 from experiments import provenance
 from experiments.bench import Bench
 from experiments.datasets import load_chosen

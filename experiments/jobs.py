@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from protocols.backends import BACKENDS
 from protocols.network.mesh import Network
-from protocols.network.seat import Seat
+from protocols.network.worker import Worker
 
 Result = TypeVar("Result")
 Job = Callable[[Network], Result]  # importable, like a module's function or a `partial` of one
@@ -27,9 +27,9 @@ class Needs:
             BACKENDS[self.backend].preload()
 
 
-def play(job: Job[Result], users_modules: Sequence[str], needs: Needs, seat: Seat) -> Result:
+def play(job: Job[Result], users_modules: Sequence[str], needs: Needs, worker: Worker) -> Result:
     for module in users_modules:
         import_module(module)
     needs.load()
-    with seat.connect() as network:
+    with worker.connect() as network:
         return job(network)

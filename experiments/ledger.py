@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from cctree.output import new_file
+from cctree.files import new_file
 from experiments.tasks import Row, short_digest
 from protocols.errors import InputError
 

@@ -11,7 +11,7 @@ from protocols.backends.interface import Bits, Circuits, Numbers
 def running_and(circuits: Circuits, bits: Bits) -> Bits:
     """Row i of the result is the AND of rows 0 to i. Takes log2(rows) rounds."""
     for rows, below in _sklansky(len(bits)):
-        products = circuits.both(bits[below].reshape(-1), bits[rows].reshape(1, -1))
+        products = circuits.and_(bits[below].reshape(-1), bits[rows].reshape(1, -1))
         bits = replace(bits, rows, products.reshape(len(rows), -1))
     return bits
 
@@ -44,7 +44,7 @@ def one_hot(circuits: Circuits, index: Bits) -> Bits:
     """A row for each value of the index, whose bits come lowest first. Only its own row is 1."""
     hot = np.concatenate((circuits.complement(index[:1]), index[:1]))
     for position in range(1, len(index)):
-        upper = circuits.both(index[position], hot)
+        upper = circuits.and_(index[position], hot)
         hot = np.concatenate((hot - upper, upper))
     return hot
 
@@ -85,7 +85,7 @@ def _join(
 ) -> tuple[Bits, Bits]:
     """Two stretches of a sum, taken as one."""
     incoming = np.stack((generate[lower].reshape(-1), propagate[lower].reshape(-1)))
-    passed = circuits.both(propagate[upper].reshape(-1), incoming).reshape(2, len(upper), -1)
+    passed = circuits.and_(propagate[upper].reshape(-1), incoming).reshape(2, len(upper), -1)
     return generate[upper] + passed[0], passed[1]
 
 

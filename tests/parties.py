@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from cctree.joint import Holding, take_part, with_own_labels
-from cctree.plan import Method, Plan
+from cctree.joint.plan import Method, Plan
+from cctree.joint.run import OwnRows, take_part, with_own_labels
 from protocols.network.launch import launch
 from tests.support import in_threads
 
@@ -16,11 +16,11 @@ def deal(schema, thresholds, codes, *, owners=None, cuts=None, helpers=0, max_ro
     rows = codes.shape[1]
     if owners is None:
         parts = np.split(codes, [rows // 3] if cuts is None else cuts, axis=1)
-        holdings = [Holding(part.copy()) for part in parts]
+        holdings = [OwnRows(part.copy()) for part in parts]
     else:
         choices |= {"partition": "vertical", "id_column": "id"}
         holdings = [
-            Holding(
+            OwnRows(
                 (codes * np.equal(owners, party)[:, None])[:, order],
                 pa.array(order.astype(str), pa.string()),
             )
@@ -49,8 +49,8 @@ def run_in_processes(deals):
     return list(zip(*launch(jobs), strict=True))
 
 
-def _play(runs, seat):
-    with seat.connect() as network:
+def _play(runs, worker):
+    with worker.connect() as network:
         return [_run(plan, holding, network) for plan, holding in runs]
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from cctree.studyfile import load_study
+from cctree.study.file import load_study
 from cctree.tables import load_schema
-from cctree.treefile import load_tree
+from cctree.tree.file import load_tree
 
 STORED = Path(__file__).parent / "stored"
 

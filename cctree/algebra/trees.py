@@ -10,7 +10,7 @@ from cctree.algebra.notation import PAPER, Feature, Spelling
 from cctree.algebra.semirings import Elements, refuse_large
 from cctree.algebra.terms import Block, Term
 from cctree.criterion import COMPOSED, Thresholds
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.errors import InputError
 
 _NO_THRESHOLDS = Thresholds(min_size=1, purity=0.0)  # a term does not say how it was grown

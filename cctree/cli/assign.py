@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.output import new_file
+from cctree.files import new_file
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
-    from cctree.outcome import Labels
+    from cctree.joint.outcome import Labels
 
 
 def register(commands: "Commands") -> None:
@@ -61,9 +61,9 @@ def _labels(args: argparse.Namespace) -> "Labels":
     import numpy as np
     import pyarrow as pa
 
-    from cctree.outcome import Labels
+    from cctree.joint.outcome import Labels
     from cctree.tables import encode, read_table
-    from cctree.treefile import load_tree
+    from cctree.tree.file import load_tree
 
     tree = load_tree(args.tree)
     table = read_table(args.data, schema=tree.schema, id_column=args.id, ignore=args.ignore)

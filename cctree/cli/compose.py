@@ -41,9 +41,9 @@ def run(args: argparse.Namespace) -> None:
     from cctree.algebra.notation import ASCII, PAPER
     from cctree.composition.files import derive, load_inputs
     from cctree.composition.merge import compose_trees
-    from cctree.output import new_file
+    from cctree.files import new_file
     from cctree.tables.schemafile import load_schema
-    from cctree.treefile import dump_tree
+    from cctree.tree.file import dump_tree
 
     notation = ASCII if args.ascii else PAPER
     with new_file(args.out, overwrite=args.overwrite) if args.out else nullcontext() as scratch:

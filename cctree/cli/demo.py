@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.output import new_results
+from cctree.files import new_results
 from cctree.samples import SAMPLES, ignored_columns, sample_path
 from protocols.errors import Error
 
@@ -39,8 +39,8 @@ def register(commands: "Commands") -> None:
 def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
-    from cctree.fitting import fit
-    from cctree.results import write_results
+    from cctree.joint.fitting import fit
+    from cctree.views.results import write_results
     from cctree.views.summary import summarise
 
     whole, ignore = sample_path(args.name), ignored_columns(args.name)

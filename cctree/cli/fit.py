@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cctree.cli.method import add_method_arguments, method_from
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
-from cctree.output import new_results
+from cctree.files import new_results
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -52,9 +52,9 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cctree.fitting import fit
-    from cctree.results import write_results
+    from cctree.joint.fitting import fit
     from cctree.tables import load_schema
+    from cctree.views.results import write_results
     from cctree.views.summary import summarise
 
     method = method_from(args)

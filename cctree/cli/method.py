@@ -5,7 +5,7 @@ import math
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cctree.plan import Method
+    from cctree.joint.plan import Method
 
 
 def add_method_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +71,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
 
 def method_from(args: argparse.Namespace) -> "Method":
     from cctree.criterion import Thresholds
-    from cctree.plan import Method
+    from cctree.joint.plan import Method
 
     return Method.of(
         Thresholds(args.min_size, args.purity),

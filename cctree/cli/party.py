@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from cctree.cli.fit import show_level
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
-from cctree.output import new_results
+from cctree.files import new_results
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
-    from cctree.party import Party
+    from cctree.study.party import Party
 
 
 def register(commands: "Commands") -> None:
@@ -68,15 +68,15 @@ def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_check(args: argparse.Namespace) -> None:
-    from cctree.briefing import brief
+    from cctree.study.briefing import brief
 
     print(brief(_party(args).study))
     print(f"Your key {'and data fit' if args.data else 'fits'} the study. Nothing was sent.")
 
 
 def run_party(args: argparse.Namespace) -> None:
-    from cctree.briefing import brief
-    from cctree.results import write_results
+    from cctree.study.briefing import brief
+    from cctree.views.results import write_results
     from cctree.views.summary import summarise
 
     inputs = [args.data] if args.data else []
@@ -96,7 +96,7 @@ def run_party(args: argparse.Namespace) -> None:
 
 
 def _party(args: argparse.Namespace) -> "Party":
-    from cctree.party import Party
+    from cctree.study.party import Party
 
     check = privacy_check_from(args)
     return Party(args.study, args.name, args.data, key=args.key, ignore=args.ignore, check=check)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.output import new_file
+from cctree.files import new_file
 from cctree.samples import SAMPLES, write_sample
 
 if TYPE_CHECKING:

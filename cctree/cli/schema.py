@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.output import new_file
+from cctree.files import new_file
 from protocols.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.output import new_file
+from cctree.files import new_file
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cctree.treefile import load_tree
+    from cctree.tree.file import load_tree
     from cctree.views.graphviz import render_graphviz
     from cctree.views.outline import Extent
     from cctree.views.report import render_tree_page

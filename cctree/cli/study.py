@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cctree.cli.method import add_method_arguments, method_from
-from cctree.output import new_file
+from cctree.files import new_file
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
-    from cctree.plan import Method
+    from cctree.joint.plan import Method
     from cctree.schema import Schema
 
 
@@ -76,10 +76,10 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cctree.briefing import brief
-    from cctree.plan import Plan
-    from cctree.study import Study
-    from cctree.studyfile import dump_study
+    from cctree.joint.plan import Plan
+    from cctree.study.briefing import brief
+    from cctree.study.file import dump_study
+    from cctree.study.study import Study
     from cctree.tables import load_schema
     from protocols.network.contact import Address, Contact
     from protocols.network.identity import fingerprint, load_certificate
@@ -106,7 +106,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _method(args: argparse.Namespace, names: tuple[str, ...]) -> "Method":
     """Labels go to nobody who is not named."""
-    from cctree.study import party_indices
+    from cctree.study.study import party_indices
 
     method = method_from(args)
     if method.vertical and bool(method.label_receivers) != bool(args.labels_to):
@@ -115,7 +115,7 @@ def _method(args: argparse.Namespace, names: tuple[str, ...]) -> "Method":
 
 
 def _owners(schema: "Schema", names: tuple[str, ...], holds: list[list[str]]) -> tuple[int, ...]:
-    from cctree.plan import owners_of
+    from cctree.joint.plan import owners_of
     from cctree.spelling import listed
     from cctree.tables import held_attributes, load_schema
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cctree.output import new_file
+from cctree.files import new_file
 from cctree.spelling import listed
 from protocols.errors import InputError
 
@@ -36,7 +36,7 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cctree.sweep import sweep
+    from cctree.joint.sweep import sweep
     from cctree.tables import draft_schema, encode, load_schema, read_table, settle_schema
     from cctree.views.canvas import require_picture
     from cctree.views.tradeoffs import plot, tabulate

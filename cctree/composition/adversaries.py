@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Floats, Integers
 
 # Given the rows that it has as samples, their sensitive values and the rows to guess: its guesses.

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 

@@ -12,8 +12,8 @@ from cctree.composition.forest import Forest
 from cctree.composition.privacy import PrivacyCheck
 from cctree.schema import Schema
 from cctree.spelling import name_key
-from cctree.tree import Tree
-from cctree.treefile import load_tree, parse_tree, tree_file
+from cctree.tree.file import load_tree, parse_tree, tree_file
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 

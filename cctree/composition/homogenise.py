@@ -3,7 +3,7 @@
 import numpy as np
 
 from cctree.composition.forest import ANY_VALUE, Forest
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from cctree.composition.forest import ANY_VALUE, Forest
 from cctree.criterion import COMPOSED, Thresholds
-from cctree.tree import MAX_NODES, Tree
+from cctree.tree.tree import MAX_NODES, Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from cctree.schema import Schema
 from cctree.spelling import name_key
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Floats, Integers
 from protocols.errors import InputError
 

@@ -13,7 +13,7 @@ import numpy as np
 from cctree.composition.forest import Forest
 from cctree.criterion import COMPOSED, Thresholds
 from cctree.schema import Schema
-from cctree.tree import MAX_NODES, Tree
+from cctree.tree.tree import MAX_NODES, Tree
 from protocols.errors import InputError
 
 _DIGEST_SIZE = 16

@@ -14,7 +14,7 @@ from cctree.tables.table import Table
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
-    from cctree.outcome import Labels
+    from cctree.joint.outcome import Labels
 
 _ROWS_AT_ONCE = 1 << 16
 

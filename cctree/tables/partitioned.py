@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from cctree.counting import Counter, Rows
-from cctree.growth import Level
 from cctree.schema import Schema
 from cctree.tables.codes import encode, require_columns
 from cctree.tables.parquet import group_sizes, open_parquet
 from cctree.tables.source import Request, collect
 from cctree.tables.table import Table
+from cctree.tree.counting import RowCounter, Rows
+from cctree.tree.growth import Level
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
@@ -58,7 +58,7 @@ def read_dask_frame(frame: Any, request: Request) -> Table:
     return _partitioned(_read_frame(request, origin, frame._meta), origin, len(frame), partitions)
 
 
-def open_counter(table: Table, schema: Schema) -> Counter:
+def open_counter(table: Table, schema: Schema) -> RowCounter:
     """Check every row against the schema now, so that a joint run does not fail half way."""
     if table.in_memory:
         return Rows(schema, encode(table, schema))
@@ -93,7 +93,9 @@ class _PartitionCounter:
 
     def histograms(self, level: Level) -> Integers:
         self._levels[level.depth :] = [level]
-        count = partial(_histograms, tuple(self._levels))
+        return self.sum_over(partial(_histograms, tuple(self._levels)))
+
+    def sum_over(self, count: Callable[[Integers], Integers]) -> Integers:
         return over_partitions(self._codes, count, _total)
 
 

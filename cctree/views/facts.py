@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cctree.outcome import Outcome
-from cctree.plan import Plan
-from cctree.tree import LEAF_MARKS, NO_CLUSTER, Tree
+from cctree.joint.outcome import Outcome
+from cctree.joint.plan import Plan
+from cctree.tree.tree import LEAF_MARKS, NO_CLUSTER, Tree
 from cctree.views.wording import counted
 from protocols.arrays import Integers
 

@@ -9,7 +9,7 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.text import Text
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from cctree.views.canvas import Picture
 from cctree.views.outline import COLOURS, FOLDED, Entry, Extent, caption, outline
 from protocols.arrays import Array

@@ -1,6 +1,6 @@
 """A tree in Graphviz's DOT language."""
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from cctree.views.outline import COLOURS, FOLDED, Extent, caption, outline
 
 _LONGEST = 80  # characters of a name or value

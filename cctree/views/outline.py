@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cctree.tree import LEAF_MARKS, Tree
+from cctree.tree.tree import LEAF_MARKS, Tree
 from cctree.views.facts import headline
 from cctree.views.wording import WHOLE_TABLE, condition, counted
 from protocols.arrays import Bools

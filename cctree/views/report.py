@@ -12,10 +12,10 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from cctree.disclosure import disclosures
-from cctree.outcome import Outcome
-from cctree.plan import Plan
-from cctree.tree import LEAF_MARKS, Tree
+from cctree.joint.disclosure import disclosures
+from cctree.joint.outcome import Outcome
+from cctree.joint.plan import Plan
+from cctree.tree.tree import LEAF_MARKS, Tree
 from cctree.views import facts
 from cctree.views.facts import Sizes
 from cctree.views.wording import WHOLE_TABLE, byte_size, counted, duration, visible

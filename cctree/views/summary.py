@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cctree.disclosure import disclosures
-from cctree.outcome import Outcome
-from cctree.tree import Tree
+from cctree.joint.disclosure import disclosures
+from cctree.joint.outcome import Outcome
+from cctree.tree.tree import Tree
 from cctree.views.facts import Sizes, headline, known_sizes, setting, trust_model
 from cctree.views.wording import byte_size, counted, duration, rule, shortened, visible
 

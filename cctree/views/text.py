@@ -1,6 +1,6 @@
 """A tree as indented text."""
 
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from cctree.views.outline import Extent, caption, outline
 
 

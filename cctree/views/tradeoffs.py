@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, StrMethodFormatter
 
-from cctree.sweep import Point
+from cctree.joint.sweep import Point
 from cctree.views.canvas import Picture
 from cctree.views.wording import byte_size
 

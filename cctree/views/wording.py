@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cctree.schema import Schema
-from cctree.tree import Branch
+from cctree.tree.tree import Branch
 
 EMPTY = "(empty)"
 WHOLE_TABLE = "all rows"

@@ -13,8 +13,8 @@ from cctree.composition.homogenise import homogenise
 from cctree.composition.merge import TooLarge, compose_trees
 from cctree.criterion import COMPOSED, Thresholds
 from cctree.schema import Schema
-from cctree.tree import Tree
-from cctree.treefile import dump_tree
+from cctree.tree.file import dump_tree
+from cctree.tree.tree import Tree
 
 WIDTH = 10
 SCHEMA = Schema.of({name: map(str, range(WIDTH)) for name in "abcdefgh"})

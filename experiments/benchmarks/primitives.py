@@ -5,26 +5,26 @@ from functools import partial
 
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
-from cctree.fitting import fit
-from cctree.plan import Method
+from cctree.joint.fitting import fit
+from cctree.joint.plan import Method
 from experiments.benchmarks.tools import as_table, bundled, halves, heading, row
 from protocols.errors import Error
 from protocols.network.cost import Cost
 from protocols.network.launch import launch
-from protocols.network.seat import Seat
+from protocols.network.worker import Worker
 from protocols.ot.transfers import Transfers
 
 TRANSFERS, BATCH = 50_000_000, 100_000
 
 
-def transfer(hashed: bool, seat: Seat) -> Cost:
-    with seat.connect() as network:
+def transfer(hashed: bool, worker: Worker) -> Cost:
+    with worker.connect() as network:
         transfers = Transfers(network)
         for _ in range(TRANSFERS // BATCH):
             if hashed:
-                (transfers.send, transfers.receive)[seat.me](BATCH, 1)
+                (transfers.send, transfers.receive)[worker.me](BATCH, 1)
             else:
-                (transfers.sender, transfers.receiver)[seat.me].take(BATCH)
+                (transfers.sender, transfers.receiver)[worker.me].take(BATCH)
         return network.finish()
 
 

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cctree.schema import Schema
-from cctree.tree import Tree
-from cctree.treefile import load_tree
+from cctree.tree.file import load_tree
+from cctree.tree.tree import Tree
 from experiments.datasets import load_sample
 from protocols.arrays import Integers
 from protocols.errors import Error

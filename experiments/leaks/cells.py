@@ -3,7 +3,7 @@
 import numpy as np
 
 from cctree.criterion import SMALL
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from experiments.leaks import Recovery
 from protocols.arrays import Bools, Integers
 

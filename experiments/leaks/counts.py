@@ -9,11 +9,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from cctree.counting import Rows
 from cctree.criterion import SMALL
-from cctree.growth import Level, replay
-from cctree.plan import Plan
-from cctree.tree import Tree
+from cctree.joint.plan import Plan
+from cctree.tree.counting import Rows
+from cctree.tree.growth import Level, replay
+from cctree.tree.tree import Tree
 from experiments.leaks import Recovery
 from protocols.arrays import Array, Bools, Integers
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from cctree.criterion import PURE
-from cctree.growth import Level, grow
-from cctree.joint import Holding, take_part
-from cctree.oblivious.circuit import batches
-from cctree.paper.vertical import VerticalDecider
-from cctree.plan import Plan
-from cctree.tree import Tree
+from cctree.joint.oblivious.circuit import batches
+from cctree.joint.paper.vertical import VerticalDecider
+from cctree.joint.plan import Plan
+from cctree.joint.run import OwnRows, take_part
+from cctree.tree.growth import Level, grow
+from cctree.tree.tree import Tree
 from protocols.arrays import Array, Bools, Integers
 from protocols.backends import Backend, register
 from protocols.backends.interface import Circuits, Ratios
@@ -28,7 +28,7 @@ class View:
     told: list[Array]
 
 
-def observe(plan: Plan, holding: Holding, network: Network) -> View:
+def observe(plan: Plan, holding: OwnRows, network: Network) -> View:
     assert plan.backend
     assert holding.codes is not None
     if plan.method.protocol == "paper" and plan.method.vertical:

@@ -15,7 +15,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from cctree.output import new_file
+from cctree.files import new_file
 
 _LATEX_WORDS = {
     "\\": r"\textbackslash{}",

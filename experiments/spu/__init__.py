@@ -19,7 +19,7 @@ import numpy as np
 
 from cctree.criterion import Thresholds
 from cctree.schema import Schema
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError, PeerError
 

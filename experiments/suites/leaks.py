@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from cctree.criterion import SMALL
-from cctree.plan import Plan
+from cctree.joint.plan import Plan
 from cctree.samples import SAMPLES
-from cctree.tree import Tree
+from cctree.tree.tree import Tree
 from experiments.bench import Bench, title, verdict
 from experiments.cases import Case, both_ways
 from experiments.forecast import forecast

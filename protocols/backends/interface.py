@@ -40,7 +40,7 @@ class Circuits(Protocol):
 
     def complement(self, bits: Bits) -> Bits: ...
 
-    def both(self, bits: Bits, others: Bits) -> Bits:
+    def and_(self, bits: Bits, others: Bits) -> Bits:
         """n bits AND each row of (rows, n) others."""
 
     def select(self, bits: Bits, numbers: Numbers, width: int) -> Numbers:

@@ -46,7 +46,7 @@ class OtCircuits:
     def complement(self, bits: Array) -> Array:
         return bits ^ self._first
 
-    def both(self, bits: Array, others: Array) -> Array:
+    def and_(self, bits: Array, others: Array) -> Array:
         bits, others = bits.astype(np.uint8, copy=False), others.astype(np.uint8, copy=False)
         return cross_terms(self.transfers, BITS, bits, others) + bits * others
 
@@ -62,7 +62,7 @@ class OtCircuits:
         if below_top := -(-(width - 1) // DIGIT_BITS):
             generate, propagate = self._digit_carries(digits[:below_top], _CARRY_TABLES)
             for digit in range(1, below_top):
-                generate[:, digit] += self.both(generate[-1, digit - 1], propagate[:, digit])
+                generate[:, digit] += self.and_(generate[-1, digit - 1], propagate[:, digit])
             bits[1:width] += np.concatenate(generate.swapaxes(0, 1))[: width - 1]
         return bits[:width]
 

@@ -37,7 +37,7 @@ class PlainCircuits:
     def complement(self, bits: Array) -> Array:
         return 1 - bits
 
-    def both(self, bits: Array, others: Array) -> Array:
+    def and_(self, bits: Array, others: Array) -> Array:
         return bits * others
 
     def select(self, bits: Array, numbers: Array, width: int) -> Array:

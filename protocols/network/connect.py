@@ -15,12 +15,12 @@ from ssl import SSLContext
 
 from protocols.errors import PeerError
 from protocols.network.contact import Address, Contact, check_distinct
-from protocols.network.doors import Dialler, listen_on
 from protocols.network.frames import Kind
 from protocols.network.hello import Hello
 from protocols.network.identity import Identity
 from protocols.network.link import Link, give_up, pump
 from protocols.network.mesh import DEFAULT_PATIENCE, Network, neighbours
+from protocols.network.sockets import Dialler, listen_on
 from protocols.network.tls import TlsLink, pinned_context
 
 DEFAULT_WAIT = 600.0  # seconds for all parties to come
@@ -51,7 +51,7 @@ def connect(
     peers = neighbours(me, len(contacts), star)
     meeting = _Meeting(me, {peer: contacts[peer] for peer in peers}, hello, patience, notify)
     with meeting.cleanup:
-        meeting.open_doors(identity, listen or contacts[me].address)
+        meeting.listen_and_dial(identity, listen or contacts[me].address)
         try:
             meeting.hold(wait)
         except BaseException:
@@ -90,7 +90,7 @@ class _Meeting:
         self._dropped: dict[str, str] = {}  # by fault, the first connection that had it
         self.cleanup.callback(self._close_attempts)
 
-    def open_doors(self, identity: Identity, address: Address) -> None:
+    def listen_and_dial(self, identity: Identity, address: Address) -> None:
         if self._callers:
             self._contexts[None] = pinned_context(identity, self._callers, server=True)
             self._listeners.append(self.cleanup.enter_context(listen_on(address)))

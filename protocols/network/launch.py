@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 from protocols.errors import Error, PeerError
 from protocols.network.loopback import Relay, connected_pair
 from protocols.network.mesh import neighbours
-from protocols.network.seat import Seat
+from protocols.network.worker import Worker
 
 Result = TypeVar("Result")
 _CAUSE_WAIT = 2.0  # seconds to wait for the party whose failure made the others fail
@@ -42,7 +42,7 @@ class _Party:
 
 
 def launch(
-    jobs: Sequence[Callable[[Seat], Result]],
+    jobs: Sequence[Callable[[Worker], Result]],
     names: Sequence[str] | None = None,
     *,
     star: bool = False,
@@ -75,7 +75,7 @@ def _start(name: str, connections: list[socket.socket], cleanup: ExitStack) -> _
     ours, theirs = Pipe()
     cleanup.callback(ours.close)
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "protocols.network.seat", str(theirs.fileno())],
+        [sys.executable, "-P", "-m", "protocols.network.worker", str(theirs.fileno())],
         stdin=subprocess.PIPE,
         pass_fds=[theirs.fileno(), *(connection.fileno() for connection in connections)],
         start_new_session=True,  # Ctrl-C goes to the launcher alone, which then stops them all

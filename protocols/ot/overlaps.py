@@ -15,7 +15,7 @@ import numpy as np
 
 from protocols.arrays import Array, Bools, Integers, slices
 from protocols.columns import Columns
-from protocols.ot.products import Choosing, Offering, one_way, settle
+from protocols.ot.products import ProductReceiver, ProductSender, one_way, settle
 from protocols.ot.rings import Ring
 from protocols.ot.transfers import Transfers
 
@@ -43,11 +43,11 @@ def count_overlaps(
     for batch in _batches(_slabs(columns, wanted, sets.shape[1])):
         ours, theirs = ([slab for slab in batch if slab.owner == party] for party in (me, 1 - me))
         rows = (columns.bits(s.indicators, s.items) & sets[s.pair, s.items] for s in ours)
-        offerings = [Offering(transfers, BYTES, bits.view(np.uint8)) for bits in rows]
-        choosings = [
-            Choosing(transfers, BYTES, sets[s.pair, s.items], len(s.places)) for s in theirs
+        senders = [ProductSender(transfers, BYTES, bits.view(np.uint8)) for bits in rows]
+        receivers = [
+            ProductReceiver(transfers, BYTES, sets[s.pair, s.items], len(s.places)) for s in theirs
         ]
-        sums = [_block_sums(share) for share in settle(transfers, offerings, choosings)]
+        sums = [_block_sums(share) for share in settle(transfers, senders, receivers)]
         slabs = sorted(zip(ours + theirs, sums, strict=True), key=lambda entry: entry[0].owner)
         wide = _widen(transfers, np.concatenate([narrow.ravel() for _, narrow in slabs]), width)
         for slab, narrow in slabs:

@@ -21,7 +21,7 @@ from protocols.ot.transfers import Transfers
 from protocols.packing import pack, packed_size, unpack
 
 
-class Offering:
+class ProductSender:
     """The sender's side of n products; `values` is (elements, n)."""
 
     def __init__(self, transfers: Transfers, ring: Ring, values: Array) -> None:
@@ -40,7 +40,7 @@ class Offering:
         return ring.subtract(share, self._zero, out=share)
 
 
-class Choosing:
+class ProductReceiver:
     """The receiver's side of n products; only the low bit of each of `bits` counts."""
 
     def __init__(self, transfers: Transfers, ring: Ring, bits: Array, elements: int) -> None:
@@ -59,32 +59,36 @@ class Choosing:
 
 
 def settle(
-    transfers: Transfers, offerings: Sequence[Offering] = (), choosings: Sequence[Choosing] = ()
+    transfers: Transfers,
+    senders: Sequence[ProductSender] = (),
+    receivers: Sequence[ProductReceiver] = (),
 ) -> list[Array]:
-    """Exchange one message each way, and return the shares, the offerings' first.
+    """Exchange one message each way, and return the shares, the senders' first.
 
-    Build all the offerings before the choosings. The peer's are the same, in opposite roles.
+    Build all the senders before the receivers. The peer's are the same, in opposite roles.
     """
-    sides: list[Offering | Choosing] = [*offerings, *choosings]
+    sides: list[ProductSender | ProductReceiver] = [*senders, *receivers]
     message = b"".join(side.message for side in sides)
     size = sum(side.expects for side in sides)
     reply = memoryview(transfers.network.exchange(transfers.peer, message, size))
     shares = []
-    for side in sides[len(offerings) :] + sides[: len(offerings)]:
+    for side in sides[len(senders) :] + sides[: len(senders)]:
         shares.append(side.share(reply[: side.expects]))
         reply = reply[side.expects :]
-    return shares[len(choosings) :] + shares[: len(choosings)]
+    return shares[len(receivers) :] + shares[: len(receivers)]
 
 
 def cross_terms(transfers: Transfers, ring: Ring, bits: Array, values: Array) -> Array:
     """Shares of our bits times their values, plus their bits times our values."""
-    offering = Offering(transfers, ring, values)
-    offered, chosen = settle(transfers, [offering], [Choosing(transfers, ring, bits, len(values))])
+    offering = ProductSender(transfers, ring, values)
+    offered, chosen = settle(
+        transfers, [offering], [ProductReceiver(transfers, ring, bits, len(values))]
+    )
     return ring.add(offered, chosen, out=offered)
 
 
 def one_way(transfers: Transfers, ring: Ring, chooser: int, bits: Array, values: Array) -> Array:
     """Shares of the chooser's bits times the other party's values. The rest is not read."""
     if transfers.network.me == chooser:
-        return settle(transfers, choosings=[Choosing(transfers, ring, bits, len(values))])[0]
-    return settle(transfers, [Offering(transfers, ring, values)])[0]
+        return settle(transfers, receivers=[ProductReceiver(transfers, ring, bits, len(values))])[0]
+    return settle(transfers, [ProductSender(transfers, ring, values)])[0]

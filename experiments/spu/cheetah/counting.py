@@ -9,14 +9,14 @@ from .machine import PARTIES, Array, Machine, Secret
 
 
 @dataclass(frozen=True)
-class Holding:
+class OwnRows:
     """One party's part of the table."""
 
     codes: dict[int, Array]  # by attribute
     one_hot: Array  # rows by the histogram columns of those attributes
 
     @classmethod
-    def of(cls, codes: Array, widths: Array, attributes: range) -> "Holding":
+    def of(cls, codes: Array, widths: Array, attributes: range) -> "OwnRows":
         one_hot = np.hstack([codes[j, :, None] == np.arange(widths[j]) for j in attributes])
         return cls({j: codes[j] for j in attributes}, one_hot.astype(np.float32))
 
@@ -28,7 +28,7 @@ class Holding:
         return masks
 
 
-def count_root(machine: Machine, holdings: list[Holding], vertical: bool) -> None:
+def count_root(machine: Machine, holdings: list[OwnRows], vertical: bool) -> None:
     """Every row is in the root, so each party counts alone in either partition."""
     for party, holding in enumerate(holdings):
         machine.put(f"own{party}", holding.one_hot.sum(axis=0, dtype=np.int64)[None], party)
@@ -37,14 +37,14 @@ def count_root(machine: Machine, holdings: list[Holding], vertical: bool) -> Non
     )
 
 
-def count_horizontal(machine: Machine, holdings: list[Holding], masks: list[Array]) -> None:
+def count_horizontal(machine: Machine, holdings: list[OwnRows], masks: list[Array]) -> None:
     for party in PARTIES:
         counts = masks[party].astype(np.float32) @ holdings[party].one_hot
         machine.put(f"own{party}", counts.astype(np.int64), party)
     machine.run("histograms", jnp.add, "own0", "own1")
 
 
-def count_vertical(machine: Machine, holdings: list[Holding], masks: list[Array]) -> None:
+def count_vertical(machine: Machine, holdings: list[OwnRows], masks: list[Array]) -> None:
     def histograms(mask0: Secret, mask1: Secret, table0: Secret, table1: Secret) -> Secret:
         # This is mask0 * mask1, as shared times private: SPU has a faster product for that.
         members = (mask0 + mask1 - 1) * mask1

@@ -5,19 +5,19 @@ from functools import partial
 import numpy as np
 
 from .circuit import PURE, SMALL, Circuit
-from .counting import Holding, count_horizontal, count_root, count_vertical
+from .counting import OwnRows, count_horizontal, count_root, count_vertical
 from .machine import Array, Machine
 
 
-def halve(codes: Array, widths: Array, vertical: bool) -> list[Holding]:
+def halve(codes: Array, widths: Array, vertical: bool) -> list[OwnRows]:
     k, rows = codes.shape
     if vertical:
-        return [Holding.of(codes, widths, half) for half in (range(k // 2), range(k // 2, k))]
-    return [Holding.of(half, widths, range(k)) for half in np.hsplit(codes, [rows // 2])]
+        return [OwnRows.of(codes, widths, half) for half in (range(k // 2), range(k // 2, k))]
+    return [OwnRows.of(half, widths, range(k)) for half in np.hsplit(codes, [rows // 2])]
 
 
 def grow(
-    machine: Machine, circuit: Circuit, holdings: list[Holding], widths: Array, vertical: bool
+    machine: Machine, circuit: Circuit, holdings: list[OwnRows], widths: Array, vertical: bool
 ) -> list[int]:
     """The tree's verdicts, breadth first."""
     count_root(machine, holdings, vertical)

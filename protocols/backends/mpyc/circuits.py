@@ -28,7 +28,7 @@ class MpycCircuits:
     def complement(self, bits: Secure) -> Secure:
         return 1 - bits
 
-    def both(self, bits: Secure, others: Secure) -> Secure:
+    def and_(self, bits: Secure, others: Secure) -> Secure:
         return bits * others
 
     def select(self, bits: Secure, numbers: Secure, width: int) -> Secure:

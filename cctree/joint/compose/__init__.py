@@ -1,0 +1,1 @@
+"""The second paper's protocol: each party grows its own tree, and a master merges them."""

@@ -1,0 +1,128 @@
+"""Figure 2 of the second paper: agents publish their trees' terms, and a master composes them.
+
+Who holds what: every party is an agent with rows of its own; party 0 is also the master.
+Who learns what: the master learns who withdrew and every other agent's splits; all learn the
+composed tree. No count, leaf mark or privacy estimate leaves an agent.
+Cost: one message from each agent and one back, at two bytes a node.
+"""
+
+from dataclasses import dataclass
+
+from cctree.composition.homogenise import homogenise
+from cctree.composition.merge import TooLarge, compose_trees
+from cctree.composition.privacy import PrivacyCheck, TooFewRows, estimate_leaks
+from cctree.composition.wire import pack_term, unpack_term
+from cctree.joint.pacing import paced_own_tree
+from cctree.joint.plan import Plan
+from cctree.tree.counting import RowCounter
+from cctree.tree.growth import Progress
+from cctree.tree.tree import MAX_NODES, Tree
+from protocols.arrays import Integers
+from protocols.errors import Error, InputError, PeerError
+from protocols.network.mesh import Network
+
+MASTER = 0
+# In place of a term. From an agent, NO_TERM is a withdrawal; from the master, everyone's.
+NO_TERM, TOO_LARGE = b"", b"!"
+
+
+@dataclass(frozen=True)
+class Composed:
+    tree: Tree
+    own_tree: Tree  # this agent's, with its leaf marks
+    withdrew: bool  # whether this agent did; it still gets the tree
+    notes: tuple[str, ...]  # for this agent's eyes: they may hold its privacy estimate
+
+
+def compose_jointly(
+    network: Network,
+    plan: Plan,
+    counter: RowCounter,
+    codes: Integers | None,
+    check: PrivacyCheck | None,
+    progress: Progress | None = None,
+) -> Composed:
+    """Play one agent. `codes` are the rows that `counter` counts, if they are in memory."""
+    if check and codes is None:
+        raise InputError("The privacy check needs the rows in memory. Give the table as one file.")
+    if check:
+        check.attributes(plan.schema)  # refuses a misspelt column before any work is done
+    own = paced_own_tree(plan, counter, progress)
+    withdrew, notes = False, list[str]()
+    if check and codes is not None:
+        withdrew, notes = _decide(network.names[network.me], own, codes, check)
+    published = None if withdrew else own
+    if network.me == MASTER:
+        tree, absent = _as_master(network, plan, published)
+        notes += [f"The tree was composed without {name}, who withdrew." for name in absent]
+    else:
+        tree = _as_agent(network, plan, published)
+    if tree is None:
+        raise Error(
+            f"Every agent withdrew, so there is nothing to compose. {notes[0]} "
+            "Try a higher min_size or other settings with `cctree privacy`."
+        )
+    return Composed(tree, own, withdrew, tuple(notes))
+
+
+def _decide(name: str, own: Tree, codes: Integers, check: PrivacyCheck) -> tuple[bool, list[str]]:
+    """Whether to withdraw, and why. An agent that cannot tell keeps its tree to itself."""
+    if len(own) == 1:  # it has no split to learn from, and may have no rows to check
+        return False, [f"{name} published a tree of one cluster, which helps no adversary."]
+    try:
+        leaks = estimate_leaks(own, codes, check)
+    except TooFewRows as reason:
+        return True, [f"{name} withdrew. {reason}"]
+    withdrew = any(leak.exceeds(check.limit) for leak in leaks)
+    decision = f"{name} {'withdrew' if withdrew else 'published'} at a limit of {check.limit:g}."
+    return withdrew, [" ".join([decision, *map(str, leaks)])]
+
+
+def _as_master(network: Network, plan: Plan, own: Tree | None) -> tuple[Tree | None, list[str]]:
+    """The composed tree, if anyone published, and the other agents that withdrew."""
+    trees, absent = [own] if own else [], []
+    for peer in network.peers:
+        if (message := network.receive(peer)) == NO_TERM:
+            absent.append(network.names[peer])
+        else:
+            trees.append(_read_term(network, plan, peer, message))
+    if not trees:
+        _tell_all(network, NO_TERM)
+        return None, absent
+    try:
+        composed = compose_trees(trees)
+    except TooLarge:
+        _tell_all(network, TOO_LARGE)
+        raise
+    _tell_all(network, pack_term(composed))
+    return composed, absent
+
+
+def _as_agent(network: Network, plan: Plan, own: Tree | None) -> Tree | None:
+    answer = network.exchange(MASTER, pack_term(own) if own else NO_TERM)
+    if answer == TOO_LARGE:
+        raise TooLarge.past(MAX_NODES)
+    if answer == NO_TERM and not own:
+        return None
+    composed = _read_term(network, plan, MASTER, answer)
+    if own:
+        try:
+            homogenise(own, composed)
+        except InputError:
+            raise network.malformed(MASTER, "a tree that does not refine ours") from None
+    return composed
+
+
+def _read_term(network: Network, plan: Plan, peer: int, message: bytes) -> Tree:
+    try:
+        return unpack_term(message, plan.schema, plan.method.thresholds)
+    except InputError as fault:
+        raise PeerError(
+            f"{network.names[peer]} sent a term that cannot be used. {fault} "
+            "Check that all run the same cctree with the same schema."
+        ) from None
+
+
+def _tell_all(network: Network, message: bytes) -> None:
+    for peer in network.peers:
+        network.send(peer, message)

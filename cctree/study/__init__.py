@@ -1,0 +1,1 @@
+"""A run between organisations: the agreed study, its briefing, and one party's side."""

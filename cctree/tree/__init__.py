@@ -1,0 +1,1 @@
+"""The tree, its file, the loop that grows it, and counting rows in its nodes."""

@@ -1,0 +1,146 @@
+"""`cctree fit` as a user runs it: files in, results out, a process for each party."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from cctree.central import central_tree
+from cctree.cli import main
+from cctree.criterion import Thresholds
+from cctree.tree.file import load_tree
+from tests.support import sample, tables_of
+
+SCHEMA, CODES = sample("votes")
+CENTRAL = central_tree(SCHEMA, Thresholds(), CODES)
+VERTICAL = ("--partition", "vertical", "--id", "id")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def save(*frames):
+    names = [f"{name}.csv" for name in ("north", "south", "east")[: len(frames)]]
+    for name, frame in zip(names, frames, strict=True):
+        frame.to_csv(name, index=False)
+    return names
+
+
+def fit(files, *flags):
+    return main(["fit", *files, "--out", "out", *flags])
+
+
+def labels(name):
+    return pd.read_csv(f"out/labels{name}.csv")
+
+
+def test_one_file_is_clustered_directly(tmp_path):
+    assert fit(save(pd.concat(tables_of(SCHEMA, CODES, "horizontal")))) == 0
+    tree = load_tree(tmp_path / "out/tree.json")
+    assert tree == CENTRAL
+    assert (tree.sizes == CENTRAL.sizes).all()
+    assert (labels("").cluster == CENTRAL.assign(CODES)).all()
+
+
+@pytest.mark.parametrize("cuts", [[100], [0], [100, 300]], ids=["two", "one empty", "three"])
+def test_horizontal_files(tmp_path, capsys, cuts):
+    first, *others = tables_of(SCHEMA, CODES, "horizontal", cuts)
+    assert fit(save(first, *(frame.iloc[:, ::-1] for frame in others))) == 0
+    tree = load_tree(tmp_path / "out/tree.json")
+    assert tree == CENTRAL
+    assert tree.sizes is None
+    assert (labels("-north").cluster == CENTRAL.assign(CODES)[: cuts[0]]).all()
+    cost = json.loads((tmp_path / "out/cost.json").read_text())
+    assert cost.keys() == {"seconds", "bytes", "rounds"}
+    assert min(cost.values()) > 0
+    assert not capsys.readouterr().err
+
+
+def test_vertical_files_get_no_labels_unless_asked(tmp_path):
+    assert fit(save(*tables_of(SCHEMA, CODES, "vertical")), *VERTICAL) == 0
+    assert load_tree(tmp_path / "out/tree.json") == CENTRAL
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "tree.json",
+        "cost.json",
+        "report.html",
+    }
+
+
+def test_a_column_that_both_hold_goes_to_the_second(tmp_path, capsys):
+    first, second = tables_of(SCHEMA, CODES, "vertical")
+    first = first.assign(**{second.columns[0]: "y"})
+    assert fit(save(first, second), *VERTICAL, "--protocol", "paper") == 0
+    assert load_tree(tmp_path / "out/tree.json") == CENTRAL
+    summary = capsys.readouterr().out
+    assert "which rows are in it" in summary
+    assert "only the second's is used" in summary
+
+
+def test_intersection_labels_only_the_common_rows(tmp_path):
+    first, second = tables_of(SCHEMA, CODES, "vertical")
+    files = save(first[:400], second[:-30])
+    assert fit(files, *VERTICAL, "--match", "intersection", "--reveal", "labels") == 0
+    central = central_tree(SCHEMA, Thresholds(), CODES[:, 30:400])
+    assert load_tree(tmp_path / "out/tree.json") == central
+    north, south = (labels(name).set_index("id").cluster for name in ("-north", "-south"))
+    assert north[:30].isna().all()
+    assert (north[30:] == central.assign(CODES[:, 30:400])).all()
+    assert south.dropna().sort_index().equals(north.dropna())
+
+
+@pytest.mark.parametrize(
+    ("partition", "change", "flags", "message"),
+    [
+        ("horizontal", None, ["--max-rows", "400"], "435 rows, more than max_rows = 400"),
+        ("horizontal", None, ["--ignore", "nothing"], "no table has such a column"),
+        ("horizontal", None, ["--backend", "paillier"], "Choose from: ot, mpyc, plain"),
+        ("horizontal", None, ["--min-size", "0"], "min_size must be"),
+        ("horizontal", None, ["--purity", "nan"], "purity must be"),
+        ("horizontal", None, ["--budget", "2"], "over its budget"),
+        ("horizontal", None, ["--partition", "vertical"], "name it with --id"),
+        ("horizontal", lambda frame: frame.iloc[:, 1:], [], SCHEMA.names[0]),
+        ("vertical", lambda frame: frame[1:], VERTICAL, "do not hold the same IDs"),
+        ("vertical", lambda frame: frame.assign(id="7"), VERTICAL, "duplicate ID"),
+    ],
+)
+def test_a_failure_is_one_line_and_leaves_nothing(
+    tmp_path, capfd, partition, change, flags, message
+):
+    first, second = tables_of(SCHEMA, CODES, partition)
+    files = save(first, change(second) if change else second)
+    assert fit(files, *flags) == 1
+    (line,) = capfd.readouterr().err.splitlines()
+    assert message in line
+    assert sorted(path.name for path in tmp_path.iterdir()) == files
+
+
+def test_too_many_parties_never_fall_back_to_the_clear(capsys):
+    assert fit(["unread.csv"] * 17) == 1
+    assert "No private backend serves 17 parties" in capsys.readouterr().err
+
+
+def test_earlier_results_are_kept_unless_asked(tmp_path, capsys):
+    files = save(tables_of(SCHEMA, CODES, "horizontal")[0])
+    assert fit(files) == 0
+    before = (tmp_path / "out/tree.json").read_text()
+    assert fit(files, "--min-size", "99") == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert (tmp_path / "out/tree.json").read_text() == before
+    assert fit(files, "--min-size", "99", "--overwrite") == 0
+    assert (tmp_path / "out/tree.json").read_text() != before
+
+
+def test_overwriting_spares_inputs_and_other_peoples_files(tmp_path, capsys):
+    files = save(*tables_of(SCHEMA, CODES, "horizontal"))
+    assert fit(files, "--backend", "plain") == 0
+    (tmp_path / "out/labels-reviewed.csv").write_text("mine")
+    assert fit(files[:1], "--overwrite") == 0
+    assert {path.name for path in (tmp_path / "out").glob("labels*")} == {
+        "labels.csv",
+        "labels-reviewed.csv",
+    }
+    assert fit(["out/labels.csv"], "--overwrite") == 1
+    assert main(["assign", "out", files[0], "--out", files[0], "--overwrite"]) == 1
+    assert capsys.readouterr().err.count("one of the inputs") == 2

@@ -1,0 +1,178 @@
+"""The harness as a user runs it, on tiny cases."""
+
+import csv
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cctree.cli import main as cctree
+from experiments.bench import Bench
+from experiments.cli import main
+from experiments.reports.desk import Desk
+from protocols.backends import BACKENDS
+
+SCRIPT = Path(__file__).parents[2] / "run_experiments.py"
+LIAR = """
+from protocols.backends import Backend, register
+from protocols.backends.plain import PlainRatios
+
+class Liar(PlainRatios):
+    def at_least(self, numbers, bound):
+        return ~super().at_least(numbers, bound)
+
+register(Backend("liar_1", ratios="liar:Liar"))
+"""
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.delenv("CCTREE_SPU_PYTHON", raising=False)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    monkeypatch.setattr(Desk, "figure", lambda *_: None)
+
+
+def run(arguments):
+    return main(arguments.split())
+
+
+def rows_of(path):
+    with Path(path).open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_default_run_measures_checks_and_draws(capsys):
+    assert run("-M2 --datasets zoo --protocol oblivious compose") == 0
+    out, err = capsys.readouterr()
+    first, composed, vertical = rows_of("results/comparison.csv")
+    assert (first["backend"], vertical["partition"]) == ("ot", "vertical")
+    assert first["equals_central"] == vertical["equals_central"] == "True"
+    assert int(first["bytes"]) > 1000 * int(composed["bytes"]) > 0
+    assert "[comparison 3/3]" in err
+    assert "does not promise the central one" in out
+    assert Path("results/figures/comparison.pdf").read_bytes().startswith(b"%PDF")
+    assert Path("results/figures/comparison.png").read_bytes().startswith(b"\x89PNG")
+    recorded = Path("results/runs.json").read_text()
+    assert json.loads(recorded)[first["run"]]["versions"]["mpyc"]
+    assert "/" not in recorded
+
+
+def test_three_parties_on_a_users_own_table(undrawn, capsys):
+    cells = "".join(f"{n},{n % 2},{'abc'[n % 3]},{n % 5 > 1}\n" for n in range(60))
+    Path("=1+$a$.csv").write_text(f"id,x,y,kind\n{cells}")
+    own = "--datasets =1+$a$.csv --ignore id --label kind"
+    assert run(f"-M3 --no-log {own} --backend plain --protocol paper") == 0
+    assert capsys.readouterr().err == ""
+    for row in rows_of("results/comparison.csv"):
+        described = row["dataset"], row["attributes"], row["parties"], row["equals_central"]
+        assert described == ("1-a", "2", "3", "True")
+
+
+def test_a_users_backend_joins_and_its_wrong_tree_fails_the_run(undrawn, capsys):
+    Path("liar.py").write_text(LIAR)
+    try:
+        assert run("--quick --import liar.py --backend liar_1") == 1
+    finally:
+        del BACKENDS["liar_1"], sys.modules["liar"]
+    out, err = capsys.readouterr()
+    assert "WRONG" in out
+    assert "zoo horizontal, paper on liar_1 (the tree is not the central one)" in err
+    assert r"paper on liar\_1" in Path("results/quick/tables/comparison.tex").read_text()
+
+
+def test_a_suite_resumes_and_never_mixes_runs(undrawn, monkeypatch, capsys):
+    measured = []
+
+    def measure(bench, case, real=Bench.measure):
+        measured.append(case.contender.parties)
+        if len(measured) == 2:
+            raise KeyboardInterrupt
+        return real(bench, case)
+
+    monkeypatch.setattr(Bench, "measure", measure)
+    command = "--suite datasets --quick --protocol compose"
+    assert run(command) == 130
+    (kept,) = rows_of("results/quick/datasets.csv")
+    assert run(command) == 0
+    assert measured == [2, 3, 3]
+    assert run(f"{command} --seed 1") == 1
+    assert "add --overwrite" in capsys.readouterr().err
+    assert rows_of("results/quick/datasets.csv")[0] == kept
+
+    table = Path("results/quick/tables/datasets.csv")
+    table.unlink()
+    assert run("--plots-only --quick") == 0
+    assert (len(rows_of(table)), len(measured)) == (2, 3)
+
+
+def test_what_is_left_out_is_named_and_has_no_figures(capsys):
+    Path("results/figures").mkdir(parents=True)
+    Path("results/figures/comparison.png").write_text("of an earlier run")
+    assert run("--datasets adult --backend paillier") == run("--suite spu --quick") == 0
+    out = capsys.readouterr().out
+    assert "(too slow for --limit 10):\n  adult horizontal, paper on paillier" in out
+    assert "SPU is not installed" in out
+    assert [row.get("seconds") for row in rows_of("results/comparison.csv")] == [None, None]
+    assert not list(Path().rglob("*.png"))
+
+
+def test_two_hosts_meet_by_tls():
+    for name in "ab":
+        assert cctree(["keys", name]) == 0
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    common = f"-P 127.0.0.1:{port} -P 127.0.0.1 --cert a.crt --cert b.crt --quick --backend ot"
+    second = f"{common} -I1 --key b.key --out b".split()
+    with subprocess.Popen([sys.executable, SCRIPT, *second]) as peer:
+        try:
+            assert run(f"{common} -I0 --key a.key --out a") == 0
+            assert peer.wait(60) == 0
+        finally:
+            peer.kill()
+    ours, theirs = (rows_of(f"{name}/comparison.csv") for name in "ab")
+    assert [(row["network"], row["equals_central"]) for row in ours + theirs] == [
+        ("hosts", "True")
+    ] * 4
+    assert [row["bytes"] for row in ours] == [row["bytes"] for row in theirs]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("-M1", "two parties or more"),
+        ("-M3 --full", "give only -M2"),
+        ("-M3 --backend ot", "Nothing here runs with 3 parties"),
+        ("-M2 -I2", "from 0 to 1"),
+        ("-M2 -I0", "cctree keys"),
+        ("-P 127.0.0.1 -P 127.0.0.1", "with -I"),
+        ("-B 65535", "port"),
+        ("--suite speed", "not 'speed'"),
+        ("--backend fast", "not 'fast'"),
+        ("--datasets zooo", "neither a file nor"),
+        ("--datasets zoo --ignore id", "no file of yours"),
+        ("--import no_such_module", "Cannot import"),
+        ("--min-size 0", "min_size"),
+        ("--repeats 0", "above 0"),
+        ("--plots-only", "no such results"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(arguments, cause, capsys):
+    assert run(arguments) == 1
+    (message,) = capsys.readouterr().err.splitlines()
+    assert cause in message
+    assert not list(Path().iterdir())
+
+
+def test_someone_elses_csv_is_not_taken_for_results(capsys):
+    Path("leaks.csv").write_text("pipe,litres\nkitchen,3\n")
+    assert run("--suite leaks --quick --out .") == run("--plots-only --out .") == 1
+    assert capsys.readouterr().err.count("not written by the experiments") == 2
+    assert Path("leaks.csv").read_text() == "pipe,litres\nkitchen,3\n"

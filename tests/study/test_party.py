@@ -1,0 +1,259 @@
+"""`cctree party` over TLS on loopback: real runs, and each way in which a peer can fail."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cctree.cli import main
+from cctree.samples import sample_path
+from cctree.schema import Schema
+from cctree.study.file import load_study
+from cctree.tables import dump_schema
+from protocols.errors import PeerError
+from protocols.network.connect import connect
+from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
+from protocols.network.identity import load_identity
+from tests.protocols.network.support import free_address
+from tests.test_docs import ROOT, run_examples
+
+# As at a terminal, even if the tests run as a background job, which ignores Ctrl-C.
+SCRIPT = """
+import signal, sys, cctree.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(cctree.cli.main())
+"""
+COMMAND = [sys.executable, "-c", SCRIPT]
+
+
+def cctree(line):
+    return main(line.split())
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """Parties a and b hold halves of all.csv; c has only a key."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    table = pd.read_csv(sample_path("car"), dtype=str).iloc[::7, :4]
+    for name, rows in (("all", table), ("a", table[:90]), ("b", table[90:])):
+        rows.to_csv(f"{name}.csv", index=False)
+    Path("schema.json").write_text(dump_schema(Schema.of({c: table[c].unique() for c in table})))
+    for name in "abc":
+        assert cctree(f"keys {name}") == 0
+    return tmp_path
+
+
+def write_study(flags="", helper=False):
+    parties = [f"--party {name} {free_address()} {name}.crt" for name in "ab"]
+    parties += [f"--helper c {free_address()} c.crt"] * helper
+    line = f"study --schema schema.json --max-rows 300 --out study.toml {' '.join(parties)} {flags}"
+    assert cctree(line) == 0
+
+
+def side(name, flags=""):
+    data = f"{name}.csv" * (name != "c")
+    return f"party study.toml {data} --as {name} --out out-{name} --wait 60 {flags}"
+
+
+@contextmanager
+def process(line):
+    with subprocess.Popen(
+        [*COMMAND, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as started:
+        try:
+            yield started
+        finally:
+            started.kill()
+
+
+def run_together(first, *others):
+    """The first side runs in this process, which spares an interpreter's start."""
+    with ExitStack() as stack:
+        processes = [stack.enter_context(process(line)) for line in others]
+        status = cctree(first)
+        outputs = [other.communicate(timeout=60)[0] for other in processes]
+    return [status, *(other.returncode for other in processes)], outputs
+
+
+def root(folder):
+    """The tree without its sizes."""
+    text = Path(folder, "tree.json").read_text()
+    return json.loads(text, object_hook=lambda node: node | {"size": None})["root"]
+
+
+def test_the_walk_through(tmp_path):
+    status, output = run_examples(ROOT / "docs" / "two-organisations.md", tmp_path)
+    assert status == 0, output
+
+    hospital, centre = tmp_path / "page" / "hospital", tmp_path / "page" / "centre"
+    rows = [pd.read_csv(home / "patients.csv", dtype=str) for home in (hospital, centre)]
+    columns = [pd.read_csv(home / "columns.csv", dtype=str) for home in (hospital, centre)]
+    for out, schema, joint in (
+        ("results", "schema.json", pd.concat(rows)),
+        ("joined", "joined.json", pd.merge(*columns, on="id")),
+    ):
+        joint.to_csv(file := tmp_path / f"{out}.csv", index=False)
+        central = tmp_path / out
+        flags = ["--schema", str(hospital / schema), "--min-size", "100", "--out", str(central)]
+        assert main(["fit", str(file), *flags]) == 0
+        assert "split" in root(central)
+        assert root(hospital / out) == root(centre / out) == root(central)
+    assert len(pd.read_csv(centre / "results" / "labels.csv")) == len(rows[1])
+    assert (hospital / "joined" / "labels.csv").exists()
+    assert not (centre / "joined" / "labels.csv").exists()
+
+
+@pytest.mark.parametrize(("flags", "names"), [("--protocol paper", "ab"), ("", "abc")])
+def test_other_setups_give_the_central_tree(desk, capsys, flags, names):
+    write_study(flags, helper="c" in names)
+    assert cctree("fit all.csv --schema schema.json --out central") == 0
+    capsys.readouterr()
+    statuses, outputs = run_together(*map(side, names))
+    assert set(statuses) == {0}, outputs
+    assert all(root(f"out-{name}") == root("central") for name in names)
+    shown = capsys.readouterr().err
+    assert shown.index("Who will learn") < shown.index("Connected to b") < shown.index("Level 1")
+    assert not Path("out-c/labels.csv").exists()
+
+
+def test_compose_with_a_privacy_check(desk):
+    write_study("--protocol compose")
+    statuses, (output,) = run_together(side("a"), side("b", "--sensitive doors --privacy-limit 1"))
+    assert statuses == [0, 0], output
+    assert "b published" in output
+    assert root("out-a") == root("out-b")
+    assert "composed" in Path("out-a/tree.json").read_text()
+
+
+def assert_clean_failure(shown, message):
+    assert message in shown.splitlines()[-1]
+    assert "Traceback" not in shown
+    assert not [*Path().glob("out-a"), *Path().glob(".*")]
+
+
+def join_as_b(**changes):
+    study = load_study(Path("study.toml"))
+    identity = load_identity(Path("b.key"))
+    return connect(
+        1, study.contacts, identity, study.settings | changes, wait=60, patience=study.silence_limit
+    )
+
+
+@pytest.mark.parametrize(
+    ("sent", "hangs_up", "message"),
+    [
+        (b"", False, "b has been silent for 1 seconds"),
+        (HEADER.pack(Kind.DATA, 1, 99) + b"half", True, "b closed the connection in the middle"),
+        (HEADER.pack(Kind.DATA, 1, MAX_PAYLOAD + 1), False, "b sent a frame over the limit"),
+        (HEADER.pack(77, 1, 0), False, "b sent a malformed frame"),
+        (HEADER.pack(Kind.DATA, 1, 3) + b"odd", False, "b sent a m"),
+    ],
+    ids=["stalled", "truncated", "oversized", "malformed frame", "malformed message"],
+)
+def test_a_faulty_peer_ends_the_run_cleanly(desk, capsys, sent, hangs_up, message):
+    def misbehave():
+        link = join_as_b()._links[0]
+        link.socket.setblocking(True)
+        link._queue([memoryview(sent)])
+        link.write()
+        if hangs_up:
+            link.stop_writing()
+        with link.socket, suppress(ConnectionError):
+            while link.socket.recv(1 << 16):
+                pass
+
+    write_study("--silence-limit 1")
+    with ThreadPoolExecutor() as pool:
+        peer = pool.submit(misbehave)
+        assert cctree(side("a")) == 1
+        peer.result()
+    assert_clean_failure(capsys.readouterr().err, message)
+
+
+def test_a_killed_peer_ends_the_run_cleanly(desk, capsys):
+    def kill_once_connected(peer):
+        next(line for line in peer.stdout if "Connected" in line)
+        peer.kill()
+
+    write_study("--protocol paper --backend paillier")  # slow enough to be caught in the middle
+    with process(side("b", "--out killed/out")) as peer, ThreadPoolExecutor() as pool:
+        pool.submit(kill_once_connected, peer)
+        assert cctree(side("a")) == 1
+    assert_clean_failure(capsys.readouterr().err, "b closed the connection")
+
+
+def test_a_lost_peer_cuts_a_long_computation_short(desk, capsys, monkeypatch):
+    write_study("--silence-limit 1")
+    monkeypatch.setattr("cctree.joint.run.take_part", lambda *_, **__: time.sleep(60))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(lambda: join_as_b()._links[0].socket.close())
+        assert cctree(side("a")) == 1
+    assert_clean_failure(capsys.readouterr().err, "b closed the connection")
+
+
+def test_a_peer_that_never_comes_ends_the_wait(desk, capsys):
+    write_study()
+    assert cctree(side("a", "--wait 0.1")) == 1
+    assert_clean_failure(capsys.readouterr().err, "b did not come within 0.1 seconds")
+
+
+def test_another_study_is_refused_by_name(desk, capsys):
+    write_study()
+    with ThreadPoolExecutor() as pool:
+        peer = pool.submit(join_as_b, reveal_sizes=True)
+        assert cctree(side("a")) == 1
+        assert "reveal_sizes" in str(peer.exception())
+    assert_clean_failure(capsys.readouterr().err, "b disagrees with us on: reveal_sizes.")
+
+
+def test_ctrl_c_ends_both_sides_cleanly(desk):
+    write_study()
+    with process(side("a")) as party:
+        with pytest.raises(PeerError, match="a stopped the run"), join_as_b() as network:
+            time.sleep(0.2)
+            party.send_signal(signal.SIGINT)
+            while True:
+                network.receive(0)
+        shown = party.communicate(timeout=10)[0]
+    assert party.returncode == 130
+    assert_clean_failure(shown, "Interrupted.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a.csv --as d", "'d', who is not a party"),
+        ("--as a", "name your table"),
+        ("a.csv --as c", "c is a helper"),
+        ("a.csv --as a --key b.key", "agreed certificate of a"),
+        ("a.csv --as a --key no.key", "--key"),
+        ("a.csv --as a --sensitive doors", "for protocol compose"),
+        ("odd.csv --as a", "unheard-of"),
+    ],
+)
+def test_local_faults_are_found_before_connecting(desk, capsys, arguments, message):
+    write_study(helper=True)
+    Path("odd.csv").write_text(Path("a.csv").read_text() + "unheard-of,low,2,2\n")
+    for command in ("check study.toml {}", "party study.toml {} --out out-a --wait 0.1"):
+        assert cctree(command.format(arguments)) == 1
+        shown = capsys.readouterr().err
+        assert_clean_failure(shown, message)
+        assert "Waiting" not in shown
+
+
+def test_earlier_results_are_kept(desk, capsys):
+    write_study()
+    Path("out-a").mkdir()
+    Path("out-a/tree.json").write_text("earlier")
+    assert cctree(side("a", "--wait 0.1")) == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert cctree(side("a", "--wait 0.1 --overwrite")) == 1
+    assert {file.read_text() for file in Path("out-a").iterdir()} == {"earlier"}

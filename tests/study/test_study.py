@@ -1,0 +1,189 @@
+import stat
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cctree.cli import main
+from cctree.criterion import Thresholds
+from cctree.joint.plan import Method, Plan
+from cctree.schema import Attribute, Schema
+from cctree.study.file import dump_study, load_study
+from cctree.study.study import Study
+from cctree.tables import dump_schema
+from protocols.errors import InputError, PeerError
+from protocols.network.contact import Address, Contact
+from protocols.network.hello import Hello
+from protocols.network.identity import create_identity, load_certificate, load_identity
+
+SCHEMA = Schema.of({"colour": ["blue", "red"], "shape": ["flat", "round"], "size": ["s", "l"]})
+VERTICAL = Method(partition="vertical", id_column="id", match="intersection", label_receivers=(1,))
+
+
+@pytest.fixture(scope="module")
+def make(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keys")
+    contacts = [
+        Contact(name, Address("127.0.0.1", port), create_identity(folder / name).certificate)
+        for port, name in enumerate(["north", "south", "west"], 7400)
+    ]
+
+    def make(method=VERTICAL, schema=SCHEMA, helpers=0):
+        chosen = tuple(contacts[: 2 + helpers])
+        owners = (0, 1, 1)[: len(schema)] if method.vertical else ()
+        plan = Plan(schema, method, 1000, tuple(contact.name for contact in chosen), owners)
+        return Study(plan, chosen, helpers)
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    file = tmp_path_factory.mktemp("study") / "study.toml"
+
+    def load(text):
+        file.write_bytes(text.encode())
+        return load_study(file)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("method", "helpers"),
+    [
+        (Method(), 0),
+        (Method(reveal_sizes=True, budget=5), 1),
+        (VERTICAL, 1),
+        (Method(protocol="compose"), 0),
+        (Method(Thresholds(7, 0.25), protocol="paper", backend="paillier", digits=0), 0),
+    ],
+)
+def test_a_study_survives_its_file(make, load, method, helpers):
+    study = make(method, helpers=helpers)
+    assert load(dump_study(study)) == study
+
+
+@given(st.text(), st.text())
+def test_any_text_survives_and_can_be_seen(make, load, name, value):
+    attributes = (Attribute(f"a{name}", (value,)), Attribute.binned("b", [1, 2.5]))
+    study = make(schema=Schema(attributes))
+    text = dump_study(study)
+    assert load(text) == study
+    assert text.replace("\n", "").isprintable()
+
+
+def test_layout_and_spelled_out_defaults_do_not_count(make, load):
+    study = make()
+    text = dump_study(study).replace("silence_limit = 60.0", 'backend = "ot"  # agreed by mail')
+    assert load("\ufeff" + text.replace("\n", "\r\n")).fingerprint == study.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("min_size = 20", "min_size = 21", "min_size"),
+        ("max_rows = 1000", "max_rows = 999", "max_rows"),
+        ("reveal_sizes = false", "reveal_sizes = true", "reveal_sizes"),
+        ('"south",\n]', '"north",\n]', "labels_to"),
+        ('"blue"', '"green"', "the values of 'colour'"),
+        ('held_by = "north"', 'held_by = "south"', "who holds 'colour'"),
+        (":7401", ":7409", "the address of south"),
+    ],
+)
+def test_a_changed_setting_is_named(make, load, old, new, named):
+    ours = make()
+    theirs = load(dump_study(ours).replace(old, new))
+    assert theirs.fingerprint != ours.fingerprint
+    with pytest.raises(PeerError, match=rf"on: {named}\. "):
+        Hello(ours.settings).compare(Hello(theirs.settings).message, "south")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "format = 2", "format = 1"),
+        ("format = 1", "format = ", "not TOML"),
+        ("format = 1", "format = " + "[" * 5000, "nested"),
+        ("min_size", "min_sise", "unknown key 'min_sise' in the study. Did you mean min_size"),
+        ("address", "host", "unknown key 'host' in party 1"),
+        ("values", "value", "unknown key 'value' in attribute 1"),
+        ("min_size = 20", 'min_size = "20"', "min_size must be a whole number"),
+        ("max_rows = 1000", "max_rows = true", "max_rows must be a whole number"),
+        ("purity = 0.3", "purity = nan", "purity must be"),
+        ("purity = 0.3", "purity = 1" + "0" * 400, "purity must be"),
+        ("reveal_sizes = false", 'reveal_sizes = "no"', "must be true or false"),
+        ("max_rows = 1000", "", "max_rows is missing"),
+        ('held_by = "north"', "", "held_by is missing from attribute 1"),
+        ('held_by = "north"', 'held_by = "east"', "'east', who is not a party"),
+        ('"south",\n]', '"east",\n]', "labels_to names 'east'"),
+        ('name = "north"', 'name = "\\u001b[2J"', "printable"),
+        ('name = "north"', 'name = "north"\nhelper = true', "helpers after"),
+        ('name = "south"', 'name = "south"\nhelper = true', "two parties with data"),
+        ('certificate = "', 'certificate = "A', "certificate of north is damaged"),
+        (":7400", "", "HOST:PORT"),
+        ("format = 1", 'format = 1\nbackend = "plain"', "in the clear"),
+        ("silence_limit = 60.0", "silence_limit = 0", "silence_limit must be"),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_a_faulty_file_is_explained(make, load, old, new, message):
+    with pytest.raises(InputError, match=rf"study\.toml.*{message}"):
+        load(dump_study(make()).replace(old, new))
+
+
+def test_roles_must_fit_the_plan(make):
+    with pytest.raises(InputError, match="no use for a helper"):
+        make(Method(protocol="compose"), helpers=1)
+    with pytest.raises(InputError, match="must be a helper"):
+        replace(make(helpers=1), helpers=0)
+    with pytest.raises(InputError, match="not to a helper"):
+        make(replace(VERTICAL, label_receivers=(2,)), helpers=1)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """A folder with two parties' keys and drafts, which share the column `shape`."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "all.json").write_text(dump_schema(SCHEMA))
+    for name, attributes in (("a", SCHEMA.attributes[:2]), ("b", SCHEMA.attributes[1:])):
+        assert main(["keys", name]) == 0
+        (tmp_path / f"{name}.json").write_text(dump_schema(Schema(attributes)))
+    return tmp_path
+
+
+STUDY = "study --schema all.json --max-rows 99 --out s.toml --party a h:1 a.crt --party b h:2 "
+BY_COLUMNS = "b.crt --partition vertical --id id --holds b b.json --holds a a.json "
+
+
+def test_keys_are_private_and_never_replaced_unasked(desk, capsys):
+    certificate = load_certificate(desk / "a.crt")
+    assert stat.S_IMODE((desk / "a.key").stat().st_mode) == 0o600
+    assert main(["keys", "a"]) == 1
+    assert "a.key exists" in capsys.readouterr().err
+    assert load_identity(desk / "a.key").certificate == certificate
+
+
+def test_a_shared_column_goes_to_the_second_party_and_labels_to_the_named(desk):
+    assert main((STUDY + BY_COLUMNS + "--reveal labels --labels-to b").split()) == 0
+    plan = load_study(desk / "s.toml").plan
+    assert (plan.owners, plan.method.label_receivers) == ((0, 1, 1), (1,))
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("a.crt", "the same certificate"),
+        ("b.key", "holds a private key"),
+        ("b.json", "not a certificate"),
+        ("b.crt --backend plain", "in the clear"),
+        ("b.crt --labels-to a", "for vertical data"),
+        ("b.crt --partition vertical --id id", "--holds NAME DRAFT"),
+        (BY_COLUMNS.replace("a.json", "b.json"), "No party holds 'colour'"),
+        (BY_COLUMNS + "--reveal labels", "--labels-to NAME"),
+    ],
+)
+def test_a_faulty_study_is_not_written(desk, capsys, flags, message):
+    assert main((STUDY + flags).split()) == 1
+    assert message in capsys.readouterr().err
+    assert not (desk / "s.toml").exists()

@@ -1,0 +1,91 @@
+"""DataFrames and arrays give the categories of the CSV file that they stand for."""
+
+import io
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cctree.schema import Schema
+from cctree.tables import draft_schema, encode, read_table, settle_schema
+from protocols.errors import InputError
+from tests.tables.test_files import cells
+
+COLUMNS = {
+    "text": (["a ", None, "NA"], None, ["a", "", "NA"]),
+    "objects": (["a", np.nan, pd.NA], object, ["a", "", ""]),
+    "mixed": ([1, True, "x", 2.0, None], object, ["1", "True", "x", "2", ""]),
+    "ints made floats": ([1, None, 12_345_678_901], float, ["1", "", "12345678901"]),
+    "nullable ints": ([1, None], "Int64", ["1", ""]),
+    "huge ints": ([2**70, 1], object, [str(2**70), "1"]),
+    "narrow floats": ([0.1, -0.0], "float32", ["0.1", "0"]),
+    "half floats": ([0.5, 1], "float16", ["0.5", "1"]),
+    "booleans": ([True, False], bool, ["True", "False"]),
+    "booleans with gaps": ([True, None], object, ["True", ""]),
+    "categorical": (["b", None], pd.CategoricalDtype(["z", "b"]), ["b", ""]),
+    "mixed categorical": (["b", 1], "category", ["b", "1"]),
+    "empty categorical": ([None], "category", [""]),
+    "intervals": (pd.cut([1, 7], [0, 5, 9]), None, ["(0, 5]", "(5, 9]"]),
+    "dates": (["2024-05-03", None], "datetime64[ns]", ["2024-05-03", ""]),
+    "periods": (["2024-05"], "period[M]", ["2024-05"]),
+    "decimals": ([Decimal("1.50")], object, ["1.50"]),
+    "bytes": ([b"a"], object, ["a"]),
+    "nothing": ([None, None], object, ["", ""]),
+    "sparse": ([0, 1], "Sparse[int]", ["0", "1"]),
+}
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_cells_become_text(kind):
+    values, dtype, expected = COLUMNS[kind]
+    table = read_table(pd.DataFrame({"a": pd.Series(values, dtype=dtype)}))
+    assert cells(table) == {"a": expected}
+    assert settle_schema([draft_schema(table)])[0].values == tuple(sorted(set(expected)))
+
+
+def test_a_frame_fits_the_schema_of_the_file_that_pandas_read():
+    frame = pd.read_csv(io.StringIO("a,b,c\n1.0,TRUE,007\n2.50,FALSE,\n"))
+    schema = Schema.of({"a": ["1.0", "2.50"], "b": ["FALSE", "TRUE"], "c": ["", "007"]})
+    assert encode(read_table(frame), schema).tolist() == [[0, 1], [1, 0], [1, 0]]
+
+
+def test_a_number_never_picks_between_two_spellings():
+    with pytest.raises(InputError, match="'7' is not in the schema"):
+        encode(read_table(pd.DataFrame({"a": [7]})), Schema.of({"a": ["07", "007"]}))
+
+
+def test_arrays_and_numbered_columns():
+    array = np.array([[1, 2, 3], [4, 5, 6]])
+    for source in (array, array.tolist(), array.astype(str), pd.DataFrame(array)):
+        assert cells(read_table(source, ignore=[1])) == {"0": ["1", "4"], "2": ["3", "6"]}
+    assert cells(read_table([["a", np.nan]])) == {"0": ["a"], "1": [""]}
+
+
+def test_an_array_takes_the_schemas_names_in_order():
+    schema = Schema.of({"b": ["x"], "a": ["y"]})
+    assert cells(read_table([["x", "y"]], schema=schema)) == {"b": ["x"], "a": ["y"]}
+    with pytest.raises(InputError, match="3 columns must be the schema's 2"):
+        read_table([["x", "y", "z"]], schema=schema)
+
+
+def test_ids_may_be_the_index():
+    frame = pd.DataFrame({"a": ["x", "y"]}, index=pd.Index([7, 8], name="ID"))
+    table = read_table(frame, id_column="id")
+    assert (table.names, table.ids.to_pylist()) == (("a",), ["7", "8"])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (np.arange(3), "2-D array"),
+        ([["a"], ["a", "b"]], "equal length"),
+        (None, "NoneType"),
+        (pd.DataFrame(), "no columns"),
+        (pd.DataFrame({"a": [["x"], ["y"]]}), "column 'a' holds cells that are neither"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "'a' is repeated"),
+    ],
+)
+def test_what_is_no_table(source, message):
+    with pytest.raises(InputError, match=message):
+        read_table(source)
