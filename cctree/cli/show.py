@@ -38,18 +38,17 @@ def register(commands: "Commands") -> None:
 def run(args: argparse.Namespace) -> None:
     from cctree.tree.file import load_tree
     from cctree.views.graphviz import render_graphviz
-    from cctree.views.outline import Extent
     from cctree.views.report import render_tree_page
     from cctree.views.text import render_text
 
-    kind, extent = _format(args), Extent(args.depth, args.limit, args.empty)
-    if kind == "html" and extent != Extent():
+    kind, extent = _format(args), {"depth": args.depth, "limit": args.limit, "empty": args.empty}
+    if kind == "html" and (args.empty or (args.depth, args.limit) != (None, None)):
         raise InputError("A page holds the whole tree; leave out --depth, --limit and --empty.")
     tree = load_tree(args.tree)
     if kind == "txt":
-        _emit(render_text(tree, extent), args)
+        _emit(render_text(tree, **extent), args)
     elif kind == "dot":
-        _emit(render_graphviz(tree, extent), args)
+        _emit(render_graphviz(tree, **extent), args)
     elif kind == "html":
         _emit(render_tree_page(tree), args)
     elif args.out is None:
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
             new_file(args.out, overwrite=args.overwrite) as scratch,
             warnings.catch_warnings(record=True) as caught,
         ):
-            draw_tree(tree, extent).savefig(scratch, format=kind)
+            draw_tree(tree, **extent).savefig(scratch, format=kind)
         if any("missing from font" in str(warning.message) for warning in caught):
             print("No font has some of these characters; try --format html.", file=sys.stderr)
 

@@ -1,6 +1,7 @@
 """A tree as a matplotlib figure: the root on the left, a column for each depth."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,8 +25,9 @@ _LINE = "#8a94a3"
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Noto Emoji")
 
 
-def draw_tree(tree: Tree, extent: Extent) -> Picture:
-    extent = _drawable(extent)
+def draw_tree(tree: Tree, extent: Extent | None = None, **options: Any) -> Picture:
+    """The options are those of `Extent`."""
+    extent = _drawable(extent or Extent(**options))
     entries = outline(tree, extent, _LONGEST)
     figure = Picture(dpi=130)
     FigureCanvasAgg(figure)  # measures the text

@@ -1,5 +1,7 @@
 """A tree in Graphviz's DOT language."""
 
+from typing import Any
+
 from cctree.tree.tree import Tree
 from cctree.views.outline import COLOURS, FOLDED, Extent, caption, outline
 
@@ -8,7 +10,9 @@ _LONGEST = 80  # characters of a name or value
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def render_graphviz(tree: Tree, extent: Extent) -> str:
+def render_graphviz(tree: Tree, extent: Extent | None = None, **options: Any) -> str:
+    """The options are those of `Extent`."""
+    extent = extent or Extent(**options)
     lines = [
         "digraph cctree {",
         "  graph [rankdir=LR, ordering=out, splines=false, nodesep=0.1, ranksep=0.8, "

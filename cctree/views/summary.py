@@ -6,7 +6,7 @@ from cctree.joint.disclosure import disclosures
 from cctree.joint.outcome import Outcome
 from cctree.tree.tree import Tree
 from cctree.views.facts import Sizes, headline, known_sizes, setting, trust_model
-from cctree.views.wording import byte_size, counted, duration, rule, shortened, visible
+from cctree.views.wording import byte_size, cluster_rule, counted, duration, shortened, visible
 
 _LARGEST = 3
 _LONGEST_RULE = 240  # characters; the report has every rule in full
@@ -40,7 +40,7 @@ def _largest(tree: Tree, sizes: Sizes) -> list[str]:
         f"{counted(size[0], sizes.noun)} in {counted(len(leaves), 'cluster')}; the largest:",
         *(
             f"  {size[leaf]:>{width},}  cluster {tree.clusters[leaf]}: "
-            f"{shortened(rule(tree.schema, tree.path(leaf)), _LONGEST_RULE)}"
+            f"{shortened(cluster_rule(tree, tree.clusters[leaf]), _LONGEST_RULE)}"
             for leaf in largest
         ),
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cctree.schema import Schema
-from cctree.tree.tree import Branch
+from cctree.tree.tree import Branch, Tree
 
 EMPTY = "(empty)"
 WHOLE_TABLE = "all rows"
@@ -30,6 +30,11 @@ def condition(schema: Schema, branch: Branch, longest: int | None = None) -> str
     attribute, value = branch
     words = schema[attribute].name, schema[attribute].values[value]
     return " = ".join(shortened(visible(word), longest) for word in words)
+
+
+def cluster_rule(tree: Tree, cluster: int) -> str:
+    """What the cluster's rows have in common, such as "colour = red and size = big"."""
+    return rule(tree.schema, tree.path(tree.leaves[cluster]))
 
 
 def rule(schema: Schema, path: Iterable[Branch]) -> str:
