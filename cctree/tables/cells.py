@@ -23,12 +23,16 @@ class ColumnBuilder:
     def __init__(self, attribute: Attribute | None = None) -> None:
         self._attribute = attribute
         self._batches: list[tuple[pa.StringArray, Integers]] = []
-        self._typed = False
+        self._typed = self._dated = False
+        self._order: dict[str, None] = {}
 
     def add(self, cells: pa.Array) -> None:
         values, indices = _distinct(cells)
         self._typed |= values.type not in (*_TEXT_TYPES, pa.null())
+        self._dated |= pa.types.is_date(values.type) or pa.types.is_timestamp(values.type)
         texts = _as_texts(values)
+        if getattr(cells.type, "ordered", False):
+            self._order |= dict.fromkeys(filter(None, tidied(texts).to_pylist()))
         if self._attribute and self._attribute.bins:  # now, as measurements hardly repeat
             texts, positions = _distinct(in_bins(tidied(texts), self._attribute))
             indices = positions[indices]
@@ -43,7 +47,7 @@ class ColumnBuilder:
             parts.append(positions[start:].take(indices))
             start += len(batch_texts)
         self._batches.clear()
-        return Column(texts, np.concatenate(parts), self._typed)
+        return Column(texts, np.concatenate(parts), self._typed, self._dated, (*self._order,))
 
 
 def as_ids(batches: Iterable[pa.Array]) -> pa.StringArray:

@@ -37,7 +37,7 @@ def open_delimited(path: Path, request: Request) -> Source:
     # A comma loses a tie, as it may be a decimal one, but it is the default.
     fits = {separator: _fit(top_lines, separator) for separator in SEPARATORS}
     separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
-    text = _Text(path, separator)
+    text = _Text(path, separator := request.separator or separator)
     top = list(islice(text.records(), TOP_ROWS))
     rows = [row for _, _, row in top]
     uci = path.name.lower().endswith((".data", ".data.gz"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cctree.schema import Schema
+from cctree.spelling import name_key
 from cctree.tables import excel, parquet
 from cctree.tables.delimited import open_delimited
 from cctree.tables.layout import refuse_stray_rows
@@ -24,13 +25,20 @@ def read_table(
     schema: Schema | None = None,
     id_column: str | None = None,
     ignore: Iterable[str] = (),
+    columns: Iterable[str] | None = None,
+    separator: str | None = None,
 ) -> Table:
     """Read a path, a pandas or Dask DataFrame, a 2-D array or a folder of Parquet files.
 
     With a schema, only the columns that it lists are read, and they take its spelling.
     """
-    ignore = [ignore] if isinstance(ignore, str) else ignore
-    request = Request(schema, None if id_column is None else str(id_column), (*map(str, ignore),))
+    request = Request(
+        schema,
+        None if id_column is None else str(id_column),
+        _names(ignore),
+        None if columns is None else frozenset(map(name_key, _names(columns))),
+        "\t" if separator in ("tab", "\\t") else separator,
+    )
     if isinstance(source, str | os.PathLike):
         try:
             return _read_path(Path(source).expanduser(), request)
@@ -41,6 +49,10 @@ def read_table(
     from cctree.tables.frames import open_frame
 
     return collect(open_frame(source, request), request)
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def _read_path(path: Path, request: Request) -> Table:

@@ -32,6 +32,8 @@ class Request:
     schema: Schema | None = None
     id_column: str | None = None
     ignore: tuple[str, ...] = ()
+    only: frozenset[str] | None = None  # the keys of the columns to read, if not all
+    separator: str | None = None
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
@@ -47,7 +49,9 @@ class Request:
         return len(self.attributes.keys() & map(name_key, row))
 
     def wants(self, key: str) -> bool:
-        return key not in self.set_aside and (self.schema is None or key in self.attributes)
+        if key in self.set_aside or (self.only is not None and key not in self.only):
+            return False
+        return self.schema is None or key in self.attributes
 
 
 def collect(source: Source, request: Request) -> Table:

@@ -17,6 +17,8 @@ class Column:
     texts: pa.StringArray  # distinct; some may occur in no row
     indices: Integers  # by row, into `texts`
     typed: bool = False  # the source held numbers or truth values, so the spelling is ours
+    dated: bool = False  # the source held dates, which are spelt as in 2024-05-03
+    order: tuple[str, ...] = ()  # the categories of an ordered categorical, unused ones too
 
     def counts(self) -> Integers:
         counts = np.zeros(len(self.texts), np.int64)
@@ -47,6 +49,7 @@ class Table:
     ignored: tuple[str, ...] = ()  # the names to ignore that it did hold
     line_of: Callable[[int], int] | None = None  # where a row starts in a text file
     partitions: tuple[Any, ...] = ()  # Dask's delayed tables, in place of `columns` and `ids`
+    notes: tuple[str, ...] = ()  # what its owner should know about how it was read
 
     def __len__(self) -> int:
         return self.rows
