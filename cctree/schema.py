@@ -3,20 +3,21 @@
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from cctree.spelling import is_number, likeness, name_key, tidy
+from cctree.spelling import is_missing, is_number, likeness, listed, name_key, tidy
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
 MAX_ATTRIBUTES = 2_000
 MAX_VALUES = 10_000
 MERGE, KEEP = "merge", "keep"
+_FLAGS = ("ordered", "described")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Attribute:
     values: tuple[str, ...]
     bins: tuple[float, ...] = ()
     spellings: str | None = None  # MERGE: a cell counts as the value it looks like. KEEP: never.
+    ordered: bool = False  # the values rise, but for any at the end that mark a missing cell
+    described: bool = False  # it is profiled, but takes no part in the clustering
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.values) <= MAX_VALUES:
@@ -65,13 +68,25 @@ class Attribute:
     def intervals(self) -> tuple[str, ...]:
         return self.values[: len(self.bins) + 1] if self.bins else ()
 
+    @property
+    def edges(self) -> tuple[str, ...]:
+        """The bins as people read them. Interval i lies below edge i."""
+        return tuple(repr(float(edge)).removesuffix(".0") for edge in self.bins)
+
+    @cached_property
+    def ranked(self) -> int:
+        """How many leading values are in order, so that a rule may test a range of them."""
+        if self.bins or not self.ordered:
+            return len(self.intervals)
+        return max((n for n, v in enumerate(self.values, 1) if not is_missing(v)), default=0)
+
     def to_json(self) -> dict[str, Any]:
         entry: dict[str, Any] = {"name": self.name, "values": list(self.values)}
         if self.bins:
             entry["bins"] = list(map(float, self.bins))
         if self.spellings:
             entry["spellings"] = self.spellings
-        return entry
+        return entry | {flag: True for flag in _FLAGS if getattr(self, flag)}
 
 
 @dataclass(frozen=True)
@@ -86,10 +101,31 @@ class Schema:
                 f"The schema has {len(self):,} attributes; keep between 1 and {MAX_ATTRIBUTES:,}."
             )
         _refuse_repeats(self.names, name_key, "The schema lists the attribute")
+        if all(attribute.described for attribute in self):
+            raise InputError("Every column is only described. Leave at least one to cluster on.")
 
     @classmethod
     def of(cls, values: dict[str, Iterable[str]]) -> Self:
-        return cls(tuple(Attribute(name, tuple(listed)) for name, listed in values.items()))
+        return cls(tuple(Attribute(name, tuple(texts)) for name, texts in values.items()))
+
+    def describing(self, names: Iterable[str]) -> Self:
+        """This schema with these attributes, too, profiled but left out of the clustering."""
+        keys = self._keys(names)
+        marked = (replace(a, described=True) if name_key(a.name) in keys else a for a in self)
+        return type(self)(tuple(marked))
+
+    def only(self, names: Iterable[str]) -> Self:
+        """This schema without the attributes that are not named."""
+        keys = self._keys(names)
+        return type(self)(tuple(a for a in self if name_key(a.name) in keys))
+
+    def _keys(self, names: Iterable[str]) -> set[str]:
+        keys, known = {name_key(name): name for name in names}, set(map(name_key, self.names))
+        if unknown := [name for key, name in keys.items() if key not in known]:
+            raise InputError(
+                f"The schema has no column {listed(unknown)}. Choose from {listed(self.names, 20)}."
+            )
+        return set(keys)
 
     def __len__(self) -> int:
         return len(self.attributes)
@@ -140,10 +176,19 @@ class Schema:
 def _attribute_from_json(entry: Any) -> Attribute:
     match entry:
         case {"name": str(name), "values": list(values)} if all(map(_is_text, [name, *values])):
-            return Attribute(name, tuple(values), _edges(entry), entry.get("spellings"))
+            spellings = entry.get("spellings")
+            return Attribute(name, tuple(values), _edges(entry), spellings, **_flags(entry))
         case {"name": str(name), "bins": _} if _is_text(name) and "values" not in entry:
-            return Attribute.binned(name, _edges(entry))
+            return replace(Attribute.binned(name, _edges(entry)), **_flags(entry))
     raise InputError('Each schema entry needs a "name" and a list of "values", all in quotes.')
+
+
+def _flags(entry: dict[str, Any]) -> dict[str, Any]:
+    flags = {flag: entry.get(flag, False) for flag in _FLAGS}
+    for flag, value in flags.items():
+        if type(value) is not bool:
+            raise InputError(f'Set "{flag}" of {entry["name"]!r} to true or false.')
+    return flags
 
 
 def _is_text(value: Any) -> bool:

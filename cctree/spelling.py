@@ -9,6 +9,8 @@ NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
 _PLAIN_PUNCTUATION = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\0\u00ad\u200b\ufeff"
 )
+# Agreed: the list decides which values of a stored, ordered attribute are ranked.
+_MISSING = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "<na>"}
 _SHOWN_LENGTH = 60
 
 
@@ -33,6 +35,11 @@ def likeness(value: str) -> str | Decimal:
 
 def is_number(value: str) -> bool:
     return re.fullmatch(NUMBER, value) is not None
+
+
+def is_missing(value: str) -> bool:
+    """Whether this is one of the marks that programs write in an empty cell."""
+    return value.casefold() in _MISSING
 
 
 def shown(text: str) -> str:

@@ -228,3 +228,16 @@ def test_a_faulty_schema_file(tmp_path, text, message):
     (tmp_path / "s.json").write_text(text)
     with pytest.raises(InputError, match=f"s.json.*{message}"):
         load_schema(tmp_path / "s.json")
+
+
+def test_order_and_description_are_saved():
+    grade = Attribute("grade", ("low", "high", "NA", ""), ordered=True)
+    schema = Schema((grade, Attribute.binned("age", [18, 65.5]), Attribute("churn", ("n", "y"))))
+    schema = schema.describing(["Churn"])
+    assert [(a.ranked, a.described) for a in schema] == [(2, False), (3, False), (0, True)]
+    assert schema[1].edges == ("18", "65.5")
+    assert Schema.from_json(schema.to_json()) == schema
+    with pytest.raises(InputError, match="no column 'chrun'"):
+        schema.describing(["chrun"])
+    with pytest.raises(InputError, match="at least one to cluster on"):
+        schema.only(["churn"])
