@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from protocols.arrays import Integers
-from protocols.backends.interface import Bits, Circuits, Numbers
+from protocols.backends.interface import Circuits
+from protocols.shared import Bits, Numbers, SharedT, concatenate, cumsum, stack
 
 
 def running_and(circuits: Circuits, bits: Bits) -> Bits:
@@ -34,18 +35,18 @@ def last_carry(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
         rows = np.arange(1, count, 2)
         made, passed = _join(circuits, generate, propagate, rows, rows - 1)
         if count % 2:
-            made = np.concatenate((made, generate[-1:]))
-            passed = np.concatenate((passed, propagate[-1:]))
+            made = concatenate((made, generate[-1:]))
+            passed = concatenate((passed, propagate[-1:]))
         generate, propagate = made, passed
     return generate[0]
 
 
 def one_hot(circuits: Circuits, index: Bits) -> Bits:
     """A row for each value of the index, whose bits come lowest first. Only its own row is 1."""
-    hot = np.concatenate((circuits.complement(index[:1]), index[:1]))
+    hot = concatenate((circuits.complement(index[:1]), index[:1]))
     for position in range(1, len(index)):
         upper = circuits.and_(index[position], hot)
-        hot = np.concatenate((hot - upper, upper))
+        hot = concatenate((hot - upper, upper))
     return hot
 
 
@@ -69,22 +70,22 @@ def place_values(rows: Numbers) -> Numbers:
 
 def segment_sums(numbers: Numbers, lengths: Integers) -> Numbers:
     """The sums of consecutive runs of rows, none of them empty."""
-    totals = np.cumsum(numbers, axis=0)[np.cumsum(lengths) - 1]
-    return np.concatenate((totals[:1], totals[1:] - totals[:-1]))
+    totals = cumsum(numbers)[np.cumsum(lengths) - 1]
+    return concatenate((totals[:1], totals[1:] - totals[:-1]))
 
 
-def replace(shared: Numbers | Bits, rows: Integers, new: Numbers | Bits) -> Numbers | Bits:
+def replace(shared: SharedT, rows: Integers, new: SharedT) -> SharedT:
     """A copy with these rows changed."""
     sources = np.arange(len(shared))
     sources[rows] = len(shared) + np.arange(len(rows))
-    return np.concatenate((shared, new))[sources]
+    return concatenate((shared, new))[sources]
 
 
 def _join(
     circuits: Circuits, generate: Bits, propagate: Bits, upper: Integers, lower: Integers
 ) -> tuple[Bits, Bits]:
     """Two stretches of a sum, taken as one."""
-    incoming = np.stack((generate[lower].reshape(-1), propagate[lower].reshape(-1)))
+    incoming = stack((generate[lower].reshape(-1), propagate[lower].reshape(-1)))
     passed = circuits.and_(propagate[upper].reshape(-1), incoming).reshape(2, len(upper), -1)
     return generate[upper] + passed[0], passed[1]
 

@@ -3,18 +3,14 @@
 Every party calls the same methods in the same order, with arrays of the same shapes.
 """
 
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol
 
 from protocols.arrays import Array, Bools, Integers
 from protocols.columns import Columns
+from protocols.shared import Bits, Numbers
 
 ALICE, BOB = 0, 1
 MAX_NUMERATOR, MAX_DENOMINATOR = 2**56, 2**31
-
-# Shared arrays. They can be indexed, reshaped, joined, added, subtracted and summed like NumPy's,
-# and multiplied by Python integers or uint64 arrays.
-Numbers: TypeAlias = Any
-Bits: TypeAlias = Any  # + and - are meaningful wherever the true result is again 0 or 1
 
 
 class Ratios(Protocol):
@@ -34,17 +30,28 @@ class Circuits(Protocol):
     """
 
     def total(self, values: Integers) -> Numbers:
-        """The sum of every party's private values. Sums that are 0 or 1 serve as `Bits` too."""
+        """The sum of every party's private values."""
 
-    def constant(self, values: Integers) -> Numbers: ...
+    def constant(self, values: Integers) -> Numbers:
+        """Public values, to add to shared ones."""
 
-    def complement(self, bits: Bits) -> Bits: ...
+    def as_bits(self, numbers: Numbers) -> Bits:
+        """Numbers that are all 0 or 1. It costs nothing."""
+
+    def complement(self, bits: Bits) -> Bits:
+        """NOT. It costs nothing."""
 
     def and_(self, bits: Bits, others: Bits) -> Bits:
         """n bits AND each row of (rows, n) others."""
 
     def select(self, bits: Bits, numbers: Numbers, width: int) -> Numbers:
         """n bits times each row of (rows, n) numbers."""
+
+    def widen(self, numbers: Numbers, bits: int, width: int) -> Numbers:
+        """n numbers from 0 to below 2^bits, right modulo 2^(bits + 1), made right in `width`."""
+
+    def square(self, numbers: Numbers, bits: int, width: int) -> Numbers:
+        """The squares of such numbers as `widen` takes."""
 
     def to_bits(self, numbers: Numbers, width: int) -> Bits:
         """The (width, n) bits, lowest first, of n numbers from 0 to below 2^width."""

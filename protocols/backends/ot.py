@@ -4,18 +4,23 @@ A number is two uint64 shares that add up to it. A bit is two shares whose low b
 modulo 2, so their other bits may hold anything and are never sent.
 """
 
+from typing import Any
+
 import numpy as np
 
-from protocols import gates
+from protocols import gates as opaque_gates
 from protocols.arrays import Array, Bools, Integers
 from protocols.columns import Columns
 from protocols.network.mesh import Network
+from protocols.ot import widening
 from protocols.ot.digits import DIGIT_BITS, digit_bits, evaluate
 from protocols.ot.overlaps import count_overlaps
 from protocols.ot.products import cross_terms
 from protocols.ot.rings import BITS, Ring
 from protocols.ot.transfers import Transfers
 from protocols.packing import pack, packed_size, unpack, unsigned
+
+gates: Any = opaque_gates  # here the shares are known to be NumPy's arrays
 
 ONE_HOT_BITS = 9  # agreed: of a table's index; the rest go to a multiplexer. The fewest bytes.
 _COLUMNS_AT_ONCE = 256  # local
@@ -43,6 +48,9 @@ class OtCircuits:
     def constant(self, values: Integers) -> Array:
         return values.astype(np.uint64) if self._first else np.zeros(values.shape, np.uint64)
 
+    def as_bits(self, numbers: Array) -> Array:
+        return numbers.astype(np.uint8)
+
     def complement(self, bits: Array) -> Array:
         return bits ^ self._first
 
@@ -54,6 +62,12 @@ class OtCircuits:
         """With our bit b and theirs c, (b ^ c) * x = b * x + c * (x - 2 * b * x)."""
         ours = numbers * (bits & 1)
         return ours + cross_terms(self.transfers, Ring(width), bits, numbers - ours - ours)
+
+    def widen(self, numbers: Array, bits: int, width: int) -> Array:
+        return widening.widen(self.transfers, numbers, bits, width)
+
+    def square(self, numbers: Array, bits: int, width: int) -> Array:
+        return widening.square(self.transfers, numbers, bits, width)
 
     def to_bits(self, numbers: Array, width: int) -> Array:
         """Add the two shares. Carries are looked up within digits, and ripple between them."""
@@ -102,7 +116,7 @@ class OtCircuits:
         if to == peer:
             return np.zeros(shared.shape, np.int64)
         theirs = unpack(network.receive(peer, packed_size(shared.size, width)), shared.shape, width)
-        return (shared.astype(np.int64) + theirs.astype(np.int64)) & (1 << width) - 1
+        return ((shared.astype(np.uint64) + theirs) & (1 << width) - 1).astype(np.int64)
 
     def _signed(self, numbers: Array) -> Array:
         return numbers if self._first else -numbers

@@ -34,6 +34,9 @@ class PlainCircuits:
     def constant(self, values: Integers) -> Array:
         return values.astype(np.uint64)
 
+    def as_bits(self, numbers: Array) -> Array:
+        return numbers & 1
+
     def complement(self, bits: Array) -> Array:
         return 1 - bits
 
@@ -42,6 +45,12 @@ class PlainCircuits:
 
     def select(self, bits: Array, numbers: Array, width: int) -> Array:
         return bits * numbers
+
+    def widen(self, numbers: Array, bits: int, width: int) -> Array:
+        return numbers & (1 << bits) - 1
+
+    def square(self, numbers: Array, bits: int, width: int) -> Array:
+        return self.widen(numbers, bits, width) ** 2
 
     def to_bits(self, numbers: Array, width: int) -> Array:
         return numbers >> np.arange(width, dtype=np.uint64)[:, None] & 1
@@ -67,4 +76,4 @@ class PlainCircuits:
         return self.total(np.concatenate(counts))
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
-        return shared.astype(np.int64) * (to in (None, self._network.me))
+        return (shared & (1 << width) - 1).astype(np.int64) * (to in (None, self._network.me))

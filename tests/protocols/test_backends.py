@@ -12,6 +12,7 @@ from cctree.joint.oblivious.xlogx import xlogx
 from protocols import gates
 from protocols.backends import BACKENDS
 from protocols.backends.interface import MAX_DENOMINATOR, MAX_NUMERATOR
+from protocols.backends.ot import OtCircuits
 from protocols.backends.paillier import PaillierRatios
 from protocols.columns import Columns
 from protocols.errors import PeerError
@@ -24,7 +25,7 @@ def circuit_cases(circuits, me):
     rng = np.random.default_rng(0)
 
     def shared(values):
-        mask = rng.integers(2**20, size=np.shape(values))
+        mask = rng.integers(2**40, size=np.shape(values))
         return circuits.total(np.array([values - mask, mask, 0 * mask][min(me, 2)]))
 
     for width in (1, 2, 5, 9, 17, 31):
@@ -39,8 +40,16 @@ def circuit_cases(circuits, me):
     yield "sign 64", circuits.reveal(circuits.is_negative(shared(x) * 2, 64), 1), x < 0
     for width in (1, 7, 12, 13, 31):
         x = np.array([0, 1, 4095, 4096, 4097, 8191, 2**30, *rng.integers(2**30, size=3)]) % 2**width
-        f = xlogx(circuits, circuits.to_bits(shared(x), width), 61)
+        f = xlogx(circuits, shared(x), width, 61)
         yield f"xlogx {width}", circuits.reveal(f, 61), criterion.xlogx(x)
+    for bits, width in [(1, 2), (3, 5), (14, 38), (31, 63), (20, 64)]:
+        x = np.array([0, 1, 2**bits - 1, *rng.integers(2**bits, size=40)])
+        narrow = shared(x)
+        if isinstance(circuits, OtCircuits):  # nothing above the lowest bits + 1 may count
+            narrow += np.random.default_rng(me).integers(2**63, size=len(x), dtype="u8") << bits + 1
+        for name, power in [("widen", 1), ("square", 2)]:
+            wide = getattr(circuits, name)(narrow, bits, width)
+            yield f"{name} {bits}", circuits.reveal(wide, width), x**power & 2 ** min(width, 63) - 1
     for count in (1, 2, 5, 6, 27):
         x = rng.integers(7, size=(count, 3))
         yield f"highest {count}", circuits.reveal(highest(circuits, shared(x), 4), 3), x.max(axis=0)

@@ -6,14 +6,15 @@ from typing import Self
 import numpy as np
 
 from cctree.criterion import PURE, TOLERANCE, entropy_allowance, score_bits
-from cctree.joint.oblivious.highest import highest
+from cctree.joint.oblivious.highest import first_highest
 from cctree.joint.oblivious.xlogx import xlogx
 from cctree.joint.plan import Plan
 from cctree.schema import Schema
 from cctree.tree.growth import Level
 from protocols import gates
 from protocols.arrays import Bools, Integers
-from protocols.backends.interface import Circuits, Numbers
+from protocols.backends.interface import Circuits
+from protocols.shared import Numbers, concatenate
 
 COUNTS_AT_ONCE = 1 << 15  # agreed: bounds memory, at the price of rounds on very wide levels
 
@@ -52,7 +53,10 @@ class DecisionCircuit:
         slack = sizes * self._allowance - entropies.sum(axis=0)
         mixed = np.flatnonzero(self._open_negative(slack, self.widths.score))
         for nodes in batches(mixed, len(entropies)):
-            ranks = self._best(entropies[:, nodes], sizes[nodes])
+            tolerance = sizes[nodes] * TOLERANCE
+            ranks = first_highest(
+                self._circuits, entropies[:, nodes], self.widths.entropy, tolerance
+            )
             verdicts[nodes] = level.candidates[nodes, ranks]
         return verdicts
 
@@ -61,36 +65,21 @@ class DecisionCircuit:
     ) -> tuple[Numbers, Numbers]:
         """The sizes in full width, and n * H = f(n) - sum of f(count), as attributes by nodes."""
         circuits, nodes = self._circuits, len(level)
-        counts = np.concatenate((sizes, histograms))
-        terms, wide_sizes = [], []
-        for batch in batches(np.arange(len(counts))):
-            bits = circuits.to_bits(counts[batch], self.widths.count)
-            terms.append(xlogx(circuits, bits, self.widths.score))
-            if batch[0] < nodes:
-                of_sizes = bits[:, : nodes - batch[0]]
-                wide_sizes.append(gates.to_numbers(circuits, of_sizes, self.widths.score))
-        f = np.concatenate(terms)
+        counts = concatenate((sizes, histograms))
+        bits, width = self.widths.count, self.widths.score
+        parts = batches(np.arange(len(counts)))
+        f = concatenate([xlogx(circuits, counts[part], bits, width) for part in parts])
         sums = gates.segment_sums(f[nodes:], level.lengths.ravel())
-        return gates.place_values(np.hstack(wide_sizes)), f[:nodes] - sums.reshape(nodes, -1).T
-
-    def _best(self, entropies: Numbers, sizes: Numbers) -> Integers:
-        """The first row within the tolerance of the highest. What is opened is that, in unary."""
-        circuits, width = self._circuits, self.widths.entropy
-        if len(entropies) == 1:
-            return np.zeros(len(sizes), int)
-        # If no earlier row is good enough, the last one must be.
-        margins = entropies[:-1] - (highest(circuits, entropies, width) - sizes * TOLERANCE)
-        too_low = circuits.is_negative(margins.reshape(-1), width).reshape(margins.shape)
-        return circuits.reveal(gates.running_and(circuits, too_low), 1).sum(axis=0)
+        return circuits.widen(sizes, bits, width), f[:nodes] - sums.reshape(nodes, -1).T
 
     def _open_negative(self, numbers: Numbers, width: int) -> Bools:
         circuits, parts = self._circuits, batches(np.arange(len(numbers)))
         signs = [circuits.is_negative(numbers[part], width) for part in parts]
-        return circuits.reveal(np.concatenate(signs), 1) == 1
+        return circuits.reveal(concatenate(signs), 1) == 1
 
 
 def shared_sums(circuits: Circuits, own: Integers) -> Numbers:
-    return np.concatenate([circuits.total(batch) for batch in batches(own)])
+    return concatenate([circuits.total(batch) for batch in batches(own)])
 
 
 def batches(items: Integers, weight: int = 1) -> list[Integers]:

@@ -9,8 +9,9 @@ from cctree.joint.plan import Plan
 from cctree.tree.counting import RowCounter
 from cctree.tree.growth import Level
 from protocols.arrays import Bools, Integers
-from protocols.backends.interface import Circuits, Numbers
+from protocols.backends.interface import Circuits
 from protocols.errors import InputError
+from protocols.shared import Numbers, concatenate
 
 
 class SharedCounts(Protocol):
@@ -37,7 +38,7 @@ class ObliviousDecider:
         return self._circuit.choose(level, sizes, self._above)
 
     def reveal_sizes(self) -> Integers:
-        sizes = np.concatenate(self._sizes_by_level)
+        sizes = concatenate(self._sizes_by_level)
         return self._circuits.reveal(sizes, self._circuit.widths.count)
 
 

@@ -4,10 +4,16 @@ import numpy as np
 
 from cctree.criterion import LOG2, LOG2_E, ONE, WINDOW_BITS
 from protocols import gates
-from protocols.backends.interface import Bits, Circuits, Numbers
+from protocols.backends.interface import Circuits
+from protocols.shared import Bits, Numbers, concatenate
 
 
-def xlogx(circuits: Circuits, bits: Bits, width: int) -> Numbers:
+def xlogx(circuits: Circuits, counts: Numbers, bits: int, width: int) -> Numbers:
+    """For n counts from 0 to below 2^bits, which need to be right only modulo 2^(bits + 1)."""
+    return _from_bits(circuits, circuits.to_bits(counts, bits), width)
+
+
+def _from_bits(circuits: Circuits, bits: Bits, width: int) -> Numbers:
     """From the bits of x. With x0 as x cut to its top 12 bits, that is x log2 x0 + (x - x0) log2 e.
 
     Each bit of x adds its place value times log2 x0, and times log2 e as well if it was cut.
@@ -25,6 +31,6 @@ def xlogx(circuits: Circuits, bits: Bits, width: int) -> Numbers:
         window = sum((made[:, step] for step in range(len(cut))), windows[:, 0])
         cuts = gates.to_numbers(circuits, cut, width)
         log = circuits.look_up(window, LOG2, width) + cuts.sum(axis=0) * ONE
-        factors = np.concatenate((log + cuts * LOG2_E, log[None][np.zeros(WINDOW_BITS, int)]))
+        factors = concatenate((log + cuts * LOG2_E, log[None][np.zeros(WINDOW_BITS, int)]))
     terms = circuits.select(bits.reshape(-1), factors.reshape(1, -1), width)
     return gates.place_values(terms.reshape(bits.shape))

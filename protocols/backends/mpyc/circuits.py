@@ -25,6 +25,9 @@ class MpycCircuits:
     def constant(self, values: Array) -> Secure:
         return self._secure.array(values.astype(np.int64).astype(object))
 
+    def as_bits(self, numbers: Secure) -> Secure:
+        return numbers
+
     def complement(self, bits: Secure) -> Secure:
         return 1 - bits
 
@@ -34,9 +37,15 @@ class MpycCircuits:
     def select(self, bits: Secure, numbers: Secure, width: int) -> Secure:
         return bits * numbers
 
+    def widen(self, numbers: Secure, bits: int, width: int) -> Secure:
+        return numbers  # the field never wraps, so every number is right in full
+
+    def square(self, numbers: Secure, bits: int, width: int) -> Secure:
+        return numbers * numbers
+
     def to_bits(self, numbers: Secure, width: int) -> Secure:
         generate, propagate = self._as_sum(numbers, width)
-        carries = gates.carries(self, generate, propagate)
+        carries: Secure = gates.carries(self, generate, propagate)
         carried_in = np.concatenate((carries[:1] * 0, carries[:-1]))
         return propagate + carried_in + 2 * (generate - carries)
 
