@@ -1,4 +1,4 @@
-"""Outputs appear whole or not at all, and replace earlier ones only when asked to."""
+"""A file appears whole or not at all, and replaces an earlier one only when asked to."""
 
 import os
 import secrets
@@ -10,19 +10,25 @@ from pathlib import Path
 from protocols.errors import InputError
 
 _FIXED_NAMES = ("tree.json", "cost.json", "report.html", "labels.csv")
-# Lists a run's other files, so that replacing its results removes those and nobody else's.
 _MANIFEST = ".cctree-files"
 
 
 @contextmanager
-def new_file(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield a scratch path, which becomes `path` if the block succeeds."""
-    _refuse_existing([path], overwrite, inputs)
+def new_file(
+    path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = (), private: bool = False
+) -> Iterator[Path]:
+    """Yield a scratch path, which becomes `path` if the block succeeds.
+
+    Only its owner can read a `private` file, from the first byte on.
+    """
+    refuse_existing([path], overwrite, inputs)
     _require_writable(path.parent, path)
     scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
+        if private:
+            scratch.touch(0o600, exist_ok=False)
         yield scratch
-        _refuse_existing([path], overwrite, inputs)
+        refuse_existing([path], overwrite, inputs)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -38,7 +44,7 @@ def new_results(
     """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; give --out a folder.")
-    _refuse_existing(results_in(folder), overwrite, inputs)
+    refuse_existing(results_in(folder), overwrite, inputs)
     home = folder if folder.is_dir() else folder.parent
     scratch = home / f".cctree-{secrets.token_hex(4)}"
     _require_writable(scratch, folder)
@@ -50,7 +56,7 @@ def new_results(
             scratch.rename(folder)
             return
         earlier, fresh = results_in(folder), [folder / file.name for file in scratch.iterdir()]
-        _refuse_existing([*earlier, *fresh], overwrite, inputs)
+        refuse_existing([*earlier, *fresh], overwrite, inputs)
         for file in fresh:
             (scratch / file.name).replace(file)
         for stale in set(earlier) - set(fresh):
@@ -79,7 +85,8 @@ def _require_writable(folder: Path, wanted: Path) -> None:
         ) from None
 
 
-def _refuse_existing(paths: list[Path], overwrite: bool, inputs: Iterable[Path]) -> None:
+def refuse_existing(paths: list[Path], overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse to replace one of the `inputs`, and without `overwrite` any file."""
     for path in filter(Path.exists, paths):
         if any(source.exists() and path.samefile(source) for source in inputs):
             raise InputError(

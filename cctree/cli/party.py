@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from cctree.cli.fit import show_level
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
-from cctree.files import new_results
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -76,21 +75,19 @@ def run_check(args: argparse.Namespace) -> None:
 
 def run_party(args: argparse.Namespace) -> None:
     from cctree.study.briefing import brief
-    from cctree.views.results import write_results
     from cctree.views.summary import summarise
 
-    inputs = [args.data] if args.data else []
-    with new_results(args.out, overwrite=args.overwrite, inputs=inputs) as folder:
-        party = _party(args)
-        _say(brief(party.study))
-        outcome = party.run(
-            listen=args.listen,
-            wait=args.wait,
-            notify=_say,
-            progress=show_level,
-            interrupt=_interrupt,
-        )
-        write_results(outcome, folder, party.study.plan.method.id_column)
+    party = _party(args)
+    _say(brief(party.study))
+    outcome = party.run(
+        out=args.out,
+        overwrite=args.overwrite,
+        listen=args.listen,
+        wait=args.wait,
+        notify=_say,
+        progress=show_level,
+        interrupt=_interrupt,
+    )
     print(summarise(outcome))
     print(f"The results are in {args.out}; open report.html first.")
 

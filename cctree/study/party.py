@@ -12,10 +12,14 @@ from cctree.study.file import load_study
 from cctree.study.study import party_index
 from cctree.tables import read_table
 from cctree.tree.growth import Progress
-from protocols.errors import InputError
+from cctree.views.results import ResultsFolder, uninterrupted
+from protocols.errors import InputError, PeerError
 from protocols.network.connect import DEFAULT_WAIT, connect
 from protocols.network.contact import Address
 from protocols.network.identity import load_identity
+from protocols.network.mesh import Network
+
+_BYTES_A_LABEL = 16  # a row's number and its cluster, as text
 
 
 class Party:
@@ -46,6 +50,7 @@ class Party:
         if check:
             check.attributes(plan.schema)
         self._holding = None
+        self._inputs = [Path(table)] if isinstance(table, str | Path) else []
         if self._me < self.study.holders:
             if table is None:
                 raise InputError(f"{name} holds data in this study; name your table too.")
@@ -58,13 +63,42 @@ class Party:
     def run(
         self,
         *,
+        out: str | Path | None = None,
+        overwrite: bool = False,
         listen: str | None = None,
         wait: float | None = None,
         notify: Callable[[str], None] = lambda _: None,
         progress: Progress | None = None,
         interrupt: Callable[[], None] | None = None,
     ) -> Outcome:
-        """`notify` hears how connecting goes. `interrupt` ends a computation if a peer is lost."""
+        """Connect and take part. The folder `out` is tested first, and then takes the results.
+
+        `notify` hears how connecting goes. `interrupt` ends a computation if a peer is lost.
+        """
+        folder = None
+        if out is not None:
+            folder = ResultsFolder(Path(out), overwrite=overwrite, inputs=self._inputs)
+            folder.check_room(self._label_bytes())
+        plan, outcome = self.study.plan, None
+        try:
+            with self._connect(listen, wait, notify) as network:
+                if interrupt:
+                    network.interrupt_when_lost(interrupt)
+                outcome = joint.take_part(
+                    network, plan, self._holding, check=self._check, progress=progress
+                )
+        except (PeerError, KeyboardInterrupt):
+            if outcome is None:  # otherwise only the parting was cut short
+                raise
+        with uninterrupted():
+            outcome = joint.with_own_labels(outcome, plan.names[self._me], self._holding)
+            if folder:
+                folder.save(outcome)
+        return outcome
+
+    def _connect(
+        self, listen: str | None, wait: float | None, notify: Callable[[str], None]
+    ) -> Network:
         study, plan = self.study, self.study.plan
         address = None if listen is None else Address.parse(listen)
         if not 0 < (wait := DEFAULT_WAIT if wait is None else wait) < math.inf:
@@ -72,7 +106,7 @@ class Party:
         if plan.backend:
             plan.backend.preload()
         notify(f"Waiting up to {wait:g} seconds for the others. Ctrl-C stops.")
-        with connect(
+        return connect(
             self._me,
             study.contacts,
             self._identity,
@@ -82,10 +116,11 @@ class Party:
             wait=wait,
             patience=study.silence_limit,
             notify=notify,
-        ) as network:
-            if interrupt:
-                network.interrupt_when_lost(interrupt)
-            outcome = joint.take_part(
-                network, plan, self._holding, check=self._check, progress=progress
-            )
-        return joint.with_own_labels(outcome, plan.names[self._me], self._holding)
+        )
+
+    def _label_bytes(self) -> int:
+        """About the size of labels.csv."""
+        own = self._holding
+        if own is None or own.codes is None:
+            return 0
+        return own.codes.shape[1] * _BYTES_A_LABEL + (0 if own.ids is None else own.ids.nbytes)

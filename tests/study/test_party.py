@@ -1,92 +1,22 @@
 """`cctree party` over TLS on loopback: real runs, and each way in which a peer can fail."""
 
-import json
 import signal
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from cctree.cli import main
-from cctree.samples import sample_path
-from cctree.schema import Schema
 from cctree.study.file import load_study
-from cctree.tables import dump_schema
 from protocols.errors import PeerError
 from protocols.network.connect import connect
 from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
 from protocols.network.identity import load_identity
-from tests.protocols.network.support import free_address
+from tests.study.support import cctree, process, root, run_together, side, write_study
 from tests.test_docs import ROOT, run_examples
-
-# As at a terminal, even if the tests run as a background job, which ignores Ctrl-C.
-SCRIPT = """
-import signal, sys, cctree.cli
-signal.signal(signal.SIGINT, signal.default_int_handler)
-sys.exit(cctree.cli.main())
-"""
-COMMAND = [sys.executable, "-c", SCRIPT]
-
-
-def cctree(line):
-    return main(line.split())
-
-
-@pytest.fixture
-def desk(tmp_path, monkeypatch):
-    """Parties a and b hold halves of all.csv; c has only a key."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    table = pd.read_csv(sample_path("car"), dtype=str).iloc[::7, :4]
-    for name, rows in (("all", table), ("a", table[:90]), ("b", table[90:])):
-        rows.to_csv(f"{name}.csv", index=False)
-    Path("schema.json").write_text(dump_schema(Schema.of({c: table[c].unique() for c in table})))
-    for name in "abc":
-        assert cctree(f"keys {name}") == 0
-    return tmp_path
-
-
-def write_study(flags="", helper=False):
-    parties = [f"--party {name} {free_address()} {name}.crt" for name in "ab"]
-    parties += [f"--helper c {free_address()} c.crt"] * helper
-    line = f"study --schema schema.json --max-rows 300 --out study.toml {' '.join(parties)} {flags}"
-    assert cctree(line) == 0
-
-
-def side(name, flags=""):
-    data = f"{name}.csv" * (name != "c")
-    return f"party study.toml {data} --as {name} --out out-{name} --wait 60 {flags}"
-
-
-@contextmanager
-def process(line):
-    with subprocess.Popen(
-        [*COMMAND, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as started:
-        try:
-            yield started
-        finally:
-            started.kill()
-
-
-def run_together(first, *others):
-    """The first side runs in this process, which spares an interpreter's start."""
-    with ExitStack() as stack:
-        processes = [stack.enter_context(process(line)) for line in others]
-        status = cctree(first)
-        outputs = [other.communicate(timeout=60)[0] for other in processes]
-    return [status, *(other.returncode for other in processes)], outputs
-
-
-def root(folder):
-    """The tree without its sizes."""
-    text = Path(folder, "tree.json").read_text()
-    return json.loads(text, object_hook=lambda node: node | {"size": None})["root"]
 
 
 def test_the_walk_through(tmp_path):
@@ -112,7 +42,7 @@ def test_the_walk_through(tmp_path):
 
 
 @pytest.mark.parametrize(("flags", "names"), [("--protocol paper", "ab"), ("", "abc")])
-def test_other_setups_give_the_central_tree(desk, capsys, flags, names):
+def test_other_setups_give_the_central_tree(parties, capsys, flags, names):
     write_study(flags, helper="c" in names)
     assert cctree("fit all.csv --schema schema.json --out central") == 0
     capsys.readouterr()
@@ -124,7 +54,7 @@ def test_other_setups_give_the_central_tree(desk, capsys, flags, names):
     assert not Path("out-c/labels.csv").exists()
 
 
-def test_compose_with_a_privacy_check(desk):
+def test_compose_with_a_privacy_check(parties):
     write_study("--protocol compose")
     statuses, (output,) = run_together(side("a"), side("b", "--sensitive doors --privacy-limit 1"))
     assert statuses == [0, 0], output
@@ -158,7 +88,7 @@ def join_as_b(**changes):
     ],
     ids=["stalled", "truncated", "oversized", "malformed frame", "malformed message"],
 )
-def test_a_faulty_peer_ends_the_run_cleanly(desk, capsys, sent, hangs_up, message):
+def test_a_faulty_peer_ends_the_run_cleanly(parties, capsys, sent, hangs_up, message):
     def misbehave():
         link = join_as_b()._links[0]
         link.socket.setblocking(True)
@@ -178,7 +108,7 @@ def test_a_faulty_peer_ends_the_run_cleanly(desk, capsys, sent, hangs_up, messag
     assert_clean_failure(capsys.readouterr().err, message)
 
 
-def test_a_killed_peer_ends_the_run_cleanly(desk, capsys):
+def test_a_killed_peer_ends_the_run_cleanly(parties, capsys):
     def kill_once_connected(peer):
         next(line for line in peer.stdout if "Connected" in line)
         peer.kill()
@@ -190,7 +120,7 @@ def test_a_killed_peer_ends_the_run_cleanly(desk, capsys):
     assert_clean_failure(capsys.readouterr().err, "b closed the connection")
 
 
-def test_a_lost_peer_cuts_a_long_computation_short(desk, capsys, monkeypatch):
+def test_a_lost_peer_cuts_a_long_computation_short(parties, capsys, monkeypatch):
     write_study("--silence-limit 1")
     monkeypatch.setattr("cctree.joint.run.take_part", lambda *_, **__: time.sleep(60))
     with ThreadPoolExecutor() as pool:
@@ -199,13 +129,13 @@ def test_a_lost_peer_cuts_a_long_computation_short(desk, capsys, monkeypatch):
     assert_clean_failure(capsys.readouterr().err, "b closed the connection")
 
 
-def test_a_peer_that_never_comes_ends_the_wait(desk, capsys):
+def test_a_peer_that_never_comes_ends_the_wait(parties, capsys):
     write_study()
     assert cctree(side("a", "--wait 0.1")) == 1
     assert_clean_failure(capsys.readouterr().err, "b did not come within 0.1 seconds")
 
 
-def test_another_study_is_refused_by_name(desk, capsys):
+def test_another_study_is_refused_by_name(parties, capsys):
     write_study()
     with ThreadPoolExecutor() as pool:
         peer = pool.submit(join_as_b, reveal_sizes=True)
@@ -214,7 +144,7 @@ def test_another_study_is_refused_by_name(desk, capsys):
     assert_clean_failure(capsys.readouterr().err, "b disagrees with us on: reveal_sizes.")
 
 
-def test_ctrl_c_ends_both_sides_cleanly(desk):
+def test_ctrl_c_ends_both_sides_cleanly(parties):
     write_study()
     with process(side("a")) as party:
         with pytest.raises(PeerError, match="a stopped the run"), join_as_b() as network:
@@ -239,7 +169,7 @@ def test_ctrl_c_ends_both_sides_cleanly(desk):
         ("odd.csv --as a", "unheard-of"),
     ],
 )
-def test_local_faults_are_found_before_connecting(desk, capsys, arguments, message):
+def test_local_faults_are_found_before_connecting(parties, capsys, arguments, message):
     write_study(helper=True)
     Path("odd.csv").write_text(Path("a.csv").read_text() + "unheard-of,low,2,2\n")
     for command in ("check study.toml {}", "party study.toml {} --out out-a --wait 0.1"):
@@ -249,7 +179,7 @@ def test_local_faults_are_found_before_connecting(desk, capsys, arguments, messa
         assert "Waiting" not in shown
 
 
-def test_earlier_results_are_kept(desk, capsys):
+def test_earlier_results_are_kept(parties, capsys):
     write_study()
     Path("out-a").mkdir()
     Path("out-a/tree.json").write_text("earlier")
