@@ -18,6 +18,11 @@ def visible(text: str) -> str:
     return repr(text) if hides or misleads else text
 
 
+def printable(sentence: str) -> str:
+    """The sentence, with an escape for each character that could steer a terminal or hide."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in sentence)
+
+
 def shortened(text: str, longest: int | None) -> str:
     """Cut in the middle, since categories often differ only at one end."""
     if longest is None or len(text) <= longest:

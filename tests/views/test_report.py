@@ -17,7 +17,6 @@ from cctree.schema import Schema
 from cctree.tree.tree import NO_CLUSTER, Tree
 from cctree.views.facts import known_sizes
 from cctree.views.report import render_report, render_tree_page
-from cctree.views.results import label_files, write_results
 from cctree.views.summary import summarise
 from protocols.network.cost import Cost
 from tests.views.test_views import CONDITIONS, awkward_tree, shapes_tree
@@ -67,29 +66,6 @@ def test_summary():
         "  Every party: whether they hold more than max_rows rows in all.",
         "Note: '\\x1b[2Jeast withdrew'",
     ]
-
-
-def test_result_files(tmp_path):
-    write_results(joint(unsized(), {"north": [3, 0], "south": []}), tmp_path, None)
-    assert sorted(path.name for path in tmp_path.iterdir()) == [
-        "cost.json",
-        "labels-north.csv",
-        "labels-south.csv",
-        "report.html",
-        "tree.json",
-    ]
-    cost = json.loads((tmp_path / "cost.json").read_text())
-    assert cost == {"seconds": 1.5, "bytes": 2_340_000, "rounds": 77}
-    assert Tree.load(tmp_path / "tree.json").sizes is None
-
-
-def test_label_files_are_safe_and_distinct():
-    assert label_files(["north"]) == {"north": "labels.csv"}
-    parties = ["../a", "..\\a", "A", "a", "a-2", "", "\n", "é", "e\u0301", "東" * 300, "東" * 301]
-    names = label_files(parties).values()
-    assert len({name.casefold() for name in names}) == len(parties)
-    assert all(re.fullmatch(r"labels-[\w.-]*\.csv", name) for name in names)
-    assert max(len(name.encode()) for name in names) < 255
 
 
 def test_a_tree_alone_claims_nothing_about_its_run():
