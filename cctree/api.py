@@ -1,8 +1,7 @@
 """Runs from Python: what `cctree fit` does, on tables in memory."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +11,14 @@ from cctree.composition.privacy import PrivacyCheck
 from cctree.criterion import Thresholds
 from cctree.files import new_results, results_in
 from cctree.joint.fitting import fit
+from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
-from cctree.joint.plan import Method
 from cctree.schema import Schema
 from cctree.tables import load_schema
 from cctree.views.results import write_results
 from protocols.errors import InputError
 
 
-@contextmanager
-def _in_python_terms() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        if " --" not in str(error):
-            raise
-        raise InputError(
-            f"{error} From Python, --id is fit_jointly's id_column, and its other flags are "
-            "arguments of the same name. For CCTree, drop or bin the column, or pass schema."
-        ) from None
-
-
-@_in_python_terms()
 def fit_jointly(
     frames: Sequence[Any],
     *,

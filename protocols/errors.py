@@ -1,4 +1,8 @@
-"""Failures that a user can act on. Each message names the cause and the remedy."""
+"""Failures that a user can act on. Each message names the cause and the remedy.
+
+A message names a setting as Python does, in backticks: `id_column`, `match='intersection'`. The
+command line shows its flag instead.
+"""
 
 
 class Error(Exception):

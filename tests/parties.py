@@ -5,8 +5,10 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from cctree.joint.plan import Method, Plan
-from cctree.joint.run import OwnRows, take_part, with_own_labels
+from cctree.joint.method import Method
+from cctree.joint.plan import Plan
+from cctree.joint.rows import OwnRows
+from cctree.joint.run import take_part, with_own_labels
 from protocols.network.launch import launch
 from tests.support import in_threads
 
@@ -29,7 +31,8 @@ def deal(schema, thresholds, codes, *, owners=None, cuts=None, helpers=0, max_ro
     holdings += [None] * helpers
     names = tuple(f"party {index}" for index in range(len(holdings)))
     method = Method(thresholds, **choices)
-    return Plan(schema, method, max_rows or max(rows, 1), names, tuple(owners or ())), holdings
+    plan = Plan(schema, method, max_rows or max(rows, 1), names, tuple(owners or ()), helpers)
+    return plan, holdings
 
 
 def halves(schema):

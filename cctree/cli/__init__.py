@@ -6,11 +6,13 @@ them. They import NumPy and the rest inside `run`, so that `--help` answers at o
 
 import argparse
 import os
+import re
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
 from protocols.errors import Error
 
@@ -31,6 +33,18 @@ COMMANDS = [
     "compose",
     "privacy",
 ]
+# Any other setting's flag is its name, with hyphens.
+FLAGS = {
+    "budget_bytes": "--budget",
+    "check": "--sensitive",
+    "computing": "--compute",
+    "folder": "--out",
+    "id_column": "--id",
+    "n_clusters": "--clusters",
+    "name": "--as",
+}
+_SETTING = re.compile(r"(?<![^\s(])`([a-z_]+)(?:=([^`]+))?`")
+_QUOTES = "'\"[]"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,27 +59,74 @@ def main(argv: Sequence[str] | None = None) -> int:
     return guarded(parser.prog, lambda: args.run(args))
 
 
-def guarded(program: str, action: Callable[[], int | None]) -> int:
-    """Turn what a user can act on into one line on stderr, and an exit status."""
+def guarded(
+    program: str, action: Callable[[], int | None], settings: Collection[str] | None = None
+) -> int:
+    """Turn what a user can act on into one line on stderr, and an exit status.
+
+    A program that has flags for only some `settings` lists them, and advises no others.
+    """
+    with redirect_stdout(_Tolerant(sys.stdout)), redirect_stderr(_Tolerant(sys.stderr)):
+        message, status = _attempt(action)
+        if message:
+            print(f"{program}: {in_flags(message, settings)}", file=sys.stderr, flush=True)
+    return status
+
+
+def in_flags(message: str, settings: Collection[str] | None = None) -> str:
+    """With flags in place of Python's names, and without advice on any but `settings`."""
+    if settings is not None:
+        cause, *advice = re.split(r"(?<=\.) ", message)
+        usable = [s for s in advice if all(name in settings for name, _ in _SETTING.findall(s))]
+        message = " ".join([cause, *usable])
+    return _SETTING.sub(lambda match: _flag(*match.groups()), message)
+
+
+def _flag(setting: str, value: str | None) -> str:
+    flag = FLAGS.get(setting, "--" + setting.replace("_", "-"))
+    return flag if value in (None, "True") else f"{flag} {str(value).strip(_QUOTES)}"
+
+
+def _attempt(action: Callable[[], int | None]) -> tuple[str, int]:
     # Unwinding, not dying, is what stops child processes and removes half-written files.
     fatal = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, signal.default_int_handler)
     try:
-        return action() or 0
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        status = action() or 0
+        sys.stdout.flush()
+        return "", status
     except Error as error:
-        message, status = str(error), 1
+        return str(error), 1
     except OSError as error:
-        message, status = f"{error.filename}: {error.strerror}" if error.filename else str(error), 1
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error), 1
     except MemoryError:
-        message, status = "Out of memory. Raise min_size, or use fewer attributes or values.", 1
+        return "Out of memory. Raise `min_size`, or use fewer attributes or values.", 1
     except KeyboardInterrupt:
-        message, status = "Interrupted.", 130
+        return "Interrupted.", 130
     finally:
         for number in fatal:
             signal.signal(number, signal.SIG_DFL)
-    print(f"{program}: {message}", file=sys.stderr)
-    return status
+
+
+class _Tolerant:
+    """A stream whose reader may leave, as `head` does. The work goes on, and its output is lost."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._try(self._stream.write, text)
+        return len(text)
+
+    def flush(self) -> None:
+        self._try(self._stream.flush)
+
+    def _try(self, operation: Callable[..., object], *arguments: str) -> None:
+        try:
+            operation(*arguments)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())

@@ -4,8 +4,10 @@ import argparse
 import math
 from typing import TYPE_CHECKING
 
+from cctree.joint import PROTOCOLS
+
 if TYPE_CHECKING:
-    from cctree.joint.plan import Method
+    from cctree.joint.method import Method
 
 
 def add_method_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +42,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     )
     joint.add_argument(
         "--protocol",
-        choices=("oblivious", "paper", "compose"),
+        choices=PROTOCOLS,
         default="oblivious",
         help="oblivious (the default) reveals only the tree; paper reveals the partner's counts "
         "or values; compose reveals each party's own tree",
@@ -71,7 +73,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
 
 def method_from(args: argparse.Namespace) -> "Method":
     from cctree.criterion import Thresholds
-    from cctree.joint.plan import Method
+    from cctree.joint.method import Method
 
     return Method.of(
         Thresholds(args.min_size, args.purity),

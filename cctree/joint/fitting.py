@@ -11,9 +11,11 @@ from typing import Any
 
 from cctree.central import central_tree
 from cctree.composition.privacy import PrivacyCheck
+from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
-from cctree.joint.plan import Method, Plan, default_max_rows, owners_of
-from cctree.joint.run import OwnRows, hold, take_part, with_own_labels
+from cctree.joint.plan import Plan, default_max_rows, owners_of, protocol_of
+from cctree.joint.rows import OwnRows
+from cctree.joint.run import hold, take_part, with_own_labels
 from cctree.schema import Schema
 from cctree.spelling import listed
 from cctree.tables import Draft, Table, draft_schema, held_attributes, read_table, settle_schema
@@ -81,7 +83,7 @@ def fit(
     outcomes = launch(
         [partial(_play, source, request) for source in [*sources, *[None] * helpers]],
         names,
-        star=request.method.protocol == "compose",
+        star=protocol_of(request.method).task is None,
         wiring=wiring,
         answer=settle,
         on_report=progress,
@@ -98,15 +100,13 @@ def _refuse_unfit(request: _Request, tables: int, helpers: int) -> None:
     method = request.method
     if not tables:
         raise InputError("Give at least one table.")
-    if request.check and (method.protocol != "compose" or tables == 1):
-        raise InputError("The privacy check is for protocol compose on several tables.")
-    if helpers < 0 or (helpers and (method.protocol == "compose" or tables == 1)):
-        raise InputError("Helpers are for protocols oblivious and paper on several tables.")
-    if tables > 2 and (method.vertical or method.protocol == "paper"):
-        what = "A vertical run" if method.vertical else "Protocol paper"
-        raise InputError(f"{what} takes two tables, not {tables}.")
-    if tables > 1:  # refuses a backend that cannot serve, before any file is read
-        method.backend_for(tables + helpers)
+    if helpers < 0:
+        raise InputError("`helpers` cannot be negative.")
+    if tables > 1:
+        protocol_of(method).admit(method, tables, helpers)
+        protocol_of(method).require(["check"] if request.check else [])
+    elif request.check or helpers:
+        raise InputError("The privacy check and helpers are for a run on several tables.")
 
 
 def _fit_one(source: Any, request: _Request, progress: Progress | None) -> Outcome:
@@ -144,15 +144,15 @@ def _plan(request: _Request, names: tuple[str, ...], surveys: list[_Survey]) -> 
     elif rows > max_rows and method.match == "same":
         raise InputError(f"There are {rows:,} rows, more than max_rows = {max_rows:,}. Raise it.")
     if not method.vertical:
-        return Plan(schema, method, max_rows, names)
+        return Plan(schema, method, max_rows, names, helpers=len(names) - len(surveys))
     held = [held_attributes(survey.names, schema) for survey in surveys]
-    return Plan(schema, method, max_rows, names, owners_of(schema, held))
+    return Plan(schema, method, max_rows, names, owners_of(schema, held), len(names) - len(surveys))
 
 
 def _schema(request: _Request, surveys: list[_Survey]) -> Schema:
     found = {name for survey in surveys for name in survey.ignored}
     if absent := [name for name in request.ignore if name not in found]:
-        raise InputError(f"--ignore names {listed(absent)}, but no table has such a column.")
+        raise InputError(f"`ignore` names {listed(absent)}, but no table has such a column.")
     drafts = [survey.draft for survey in surveys if survey.draft]
     return request.schema or settle_schema(drafts, vertical=request.method.vertical)
 

@@ -1,160 +1,183 @@
-"""Everything about a joint run that is public, and that all parties agree on beforehand."""
+"""A joint run's public terms, and what a protocol must say and do to carry them out."""
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+import pkgutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
-import numpy as np
-
-from cctree.criterion import Thresholds, score_bits
+from cctree.composition.privacy import PrivacyCheck
+from cctree.criterion import score_bits
+from cctree.joint import PROTOCOLS
+from cctree.joint.method import Method
+from cctree.joint.problem import Problem
+from cctree.joint.rows import OwnRows
 from cctree.schema import Schema
 from cctree.spelling import listed
+from cctree.tree.growth import Progress
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
-from protocols.backends import Backend, backends_for
+from protocols.backends import Backend, Task, backends_for
 from protocols.errors import InputError
+from protocols.network.mesh import Network
 
-PARTITIONS = ("horizontal", "vertical")
-PROTOCOLS = ("oblivious", "paper", "compose")
-MATCHES = ("same", "intersection")
-REVEALS = ("sizes", "labels")
 MAX_PARTIES = 64
-MAX_DIGITS = 9
-DEFAULT_BUDGET = 4_000_000_000
-
-
-@dataclass(frozen=True)
-class Method:
-    """The choices that need no look at the data."""
-
-    thresholds: Thresholds = field(default_factory=Thresholds)
-    partition: str = "horizontal"
-    protocol: str = "oblivious"
-    backend: str | None = None  # None: the protocol's default for this many parties
-    id_column: str | None = None
-    match: str = "same"  # vertical: both hold the same IDs, or use those they have in common
-    reveal_sizes: bool = False
-    label_receivers: tuple[int, ...] = ()  # vertical: the parties told each row's cluster
-    digits: int | None = None  # the first paper's l; None: the backend's default
-    budget: int = DEFAULT_BUDGET  # bytes that the run may send
-
-    def __post_init__(self) -> None:
-        _require_one_of("partition", self.partition, PARTITIONS)
-        _require_one_of("protocol", self.protocol, PROTOCOLS)
-        _require_one_of("match", self.match, MATCHES)
-        if self.vertical and self.protocol == "compose":
-            raise InputError("Protocol compose is for horizontal data; use oblivious for vertical.")
-        if self.vertical and self.id_column is None:
-            raise InputError("Vertical rows are matched by an ID column; name it with --id.")
-        if self.protocol == "compose" and (self.backend or self.reveal_sizes):
-            raise InputError("Protocol compose takes no backend and cannot reveal sizes.")
-        if self.match != "same" and not self.vertical:
-            raise InputError("Only vertical rows are matched; add --partition vertical.")
-        if self.digits is not None and not 0 <= self.digits <= MAX_DIGITS:
-            raise InputError(f"digits must be from 0 to {MAX_DIGITS}, not {self.digits}.")
-        if self.budget < 1:
-            raise InputError("The budget must be a positive number of bytes.")
-
-    @property
-    def vertical(self) -> bool:
-        return self.partition == "vertical"
-
-    @classmethod
-    def of(cls, thresholds: Thresholds, *, reveal: Iterable[str] = (), **choices: Any) -> Self:
-        """From a user's options, where None stands for a default. Labels go to both parties."""
-        reveal = [reveal] if isinstance(reveal, str) else list(reveal)
-        for what in reveal:
-            _require_one_of("reveal", what, REVEALS)
-        given = {name: value for name, value in choices.items() if value is not None}
-        method = cls(thresholds, reveal_sizes="sizes" in reveal, **given)
-        wanted = method.vertical and "labels" in reveal
-        return replace(method, label_receivers=(0, 1)) if wanted else method
-
-    def backend_for(self, parties: int) -> Backend | None:
-        if self.protocol == "compose":
-            return None
-        able = backends_for("circuits" if self.protocol == "oblivious" else "ratios", parties)
-        if self.backend is None:
-            if private := [backend for backend in able.values() if backend.private]:
-                return private[0]
-            raise InputError(
-                f"No private backend serves {parties} parties. Use fewer, or --protocol compose."
-            )
-        if self.backend not in able:
-            raise InputError(
-                f"Backend {self.backend!r} cannot run protocol {self.protocol} "
-                f"with {parties} parties. Choose from: {', '.join(able)}."
-            )
-        return able[self.backend]
+EVERYONE = "Every party"
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything about a joint run that all parties agree on beforehand."""
+
     schema: Schema
     method: Method
     max_rows: int
-    names: tuple[str, ...]  # of the parties, in order; those with data come first
+    names: tuple[str, ...]  # of the parties, in order
     owners: tuple[int, ...] = ()  # vertical: the party that holds each attribute
+    helpers: int = 0  # the last parties, which hold no data
+    computing: tuple[int, ...] = ()  # on a two-party backend, the two; by default helpers first
 
     def __post_init__(self) -> None:
-        if not 2 <= len(self.names) <= MAX_PARTIES:
-            raise InputError(f"A joint run takes 2 to {MAX_PARTIES} parties.")
+        backend = self.protocol.admit(self.method, self.holders, self.helpers, self.computing)
+        if backend and backend.two_party and not self.computing:
+            pair = sorted([*range(self.holders, len(self.names)), 0, 1][:2])
+            object.__setattr__(self, "computing", tuple(pair))
         if type(self.max_rows) is not int or self.max_rows < 1:
             raise InputError(f"max_rows must be a whole number, 1 or more, not {self.max_rows!r}.")
         score_bits(self.schema, self.max_rows)
+        holders = set(range(self.holders))
         if self.method.vertical and (
-            len(self.owners) != len(self.schema) or not set(self.owners) <= {0, 1}
+            len(self.owners) != len(self.schema) or not set(self.owners) <= holders
         ):
-            raise InputError("In a vertical run, each attribute belongs to one of two parties.")
-        limit = self.backend and self.backend.largest_compared
-        if limit and self.method.protocol == "paper" and self.largest_compared > limit:
-            raise InputError(
-                f"This backend compares numbers up to {limit:,}, and the run needs "
-                f"{self.largest_compared:,}. Use backend mpyc, or lower "
-                f"{'--digits' if self.method.vertical else '--min-size'}."
-            )
+            raise InputError("In a vertical run, each attribute belongs to one party with data.")
+        if not set(self.method.label_receivers) <= holders:
+            raise InputError("Labels can go only to parties with data, not to a helper.")
+        self.protocol.check(self)
+
+    @property
+    def problem(self) -> Problem:
+        """The part that a circuit needs."""
+        return Problem(self.schema, self.method.thresholds, self.max_rows)
+
+    @property
+    def protocol(self) -> "Protocol":
+        """The one that the method names."""
+        return protocol_of(self.method)
 
     @property
     def backend(self) -> Backend | None:
-        """None for `compose`, which needs no secure computation."""
-        return self.method.backend_for(len(self.names))
-
-    @property
-    def digits(self) -> int:
-        assert self.backend
-        return self.backend.digits if self.method.digits is None else self.method.digits
-
-    @property
-    def ranks(self) -> Integers:
-        """By attribute: how many runs of one party's attributes end at it or after it."""
-        if list(self.owners) == sorted(self.owners):  # ties go to the first party anyway
-            return np.ones(len(self.owners), int)
-        runs = np.cumsum(np.diff(self.owners, prepend=-1) != 0)
-        return runs[-1] + 1 - runs
-
-    @property
-    def largest_compared(self) -> int:
-        """The first paper's N: the bound on the numbers in its comparisons."""
-        if not self.method.vertical:
-            return self.method.thresholds.min_size
-        entropy = math.ceil(math.log2(self.schema.widths.max()) * 10**self.digits)
-        return (entropy + 1) * int(self.ranks[0])
-
-    @property
-    def shuffles(self) -> bool:
-        """Whether vertical rows are shuffled once, which is cheap but reveals sizes."""
-        method, backend = self.method, self.backend
-        return method.vertical and method.reveal_sizes and bool(backend and backend.name == "ot")
+        """None if the protocol needs no secure computation."""
+        return self.protocol.admit(self.method, self.holders, self.helpers, self.computing)
 
     @property
     def holders(self) -> int:
-        """How many parties may hold data. The others only help to compute."""
-        return 2 if self.method.vertical or self.method.protocol == "paper" else len(self.names)
+        """How many parties hold data. They come first."""
+        return len(self.names) - self.helpers
+
+    @property
+    def hubs(self) -> tuple[int, ...]:
+        """The parties to which everyone connects. The others connect only to these."""
+        return self.protocol.hubs(self)
 
     def attributes_of(self, party: int) -> list[int]:
+        """Those of which the party holds a column."""
         if party >= self.holders:
             return []
         return [j for j in range(len(self.schema)) if not self.owners or self.owners[j] == party]
+
+    def named(self, parties: Iterable[int]) -> str:
+        """Such as "north, south and west"."""
+        *most, last = (self.names[party] for party in parties)
+        return f"{', '.join(most)} and {last}" if most else last
+
+
+class Grown(NamedTuple):
+    """What a protocol leaves in one party's hands."""
+
+    tree: Tree
+    clusters: Integers | None = None  # vertical: of the matched rows, if this party may know them
+    notes: tuple[str, ...] = ()  # for this party's eyes only
+
+
+class Protocol:
+    """A way to grow a tree jointly. It grows each of the partitions that it lists."""
+
+    name: ClassVar[str]
+    task: ClassVar[Task | None] = None  # what it asks of a backend
+    max_holders: ClassVar[Mapping[str, int]]  # by partition
+    options: ClassVar[frozenset[str]]  # the settings that it takes, of those that not all do
+
+    def admit(
+        self, method: Method, holders: int, helpers: int, computing: Sequence[int] = ()
+    ) -> Backend | None:
+        """Refuse what this protocol cannot do, before any table is read. Returns the backend."""
+        if method.partition not in self.max_holders:
+            raise InputError(
+                f"Protocol {self.name} takes no {method.partition} data. Use the default protocol."
+            )
+        if not 2 <= holders <= (most := self.max_holders[method.partition]):
+            allowed = "2" if most == 2 else f"2 to {most}"
+            raise InputError(
+                f"Protocol {self.name} on {method.partition} data takes {allowed} parties with "
+                f"data, not {holders}."
+            )
+        chosen = {"backend": method.backend, "helpers": helpers, "reveal": method.reveal_sizes}
+        self.require(setting for setting, value in chosen.items() if value)
+        return self.task and self._backend(self.task, method.backend, holders + helpers)
+
+    def require(self, settings: Iterable[str]) -> None:
+        """Refuse any of these that is not among the options."""
+        for setting in settings:
+            if setting not in self.options:
+                raise InputError(
+                    f"Protocol {self.name} does not take `{setting}`. "
+                    "Leave that out, or choose another protocol."
+                )
+
+    def check(self, plan: Plan) -> None:
+        """Refuse a plan that passes a limit of this protocol's own."""
+
+    def hubs(self, plan: Plan) -> tuple[int, ...]:
+        """The parties to which everyone connects."""
+        return tuple(range(len(plan.names)))
+
+    def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
+        """Who learns what from the growing itself."""
+        raise NotImplementedError
+
+    def grow_horizontal(
+        self,
+        network: Network,
+        plan: Plan,
+        own: OwnRows,
+        check: PrivacyCheck | None,
+        progress: Progress | None,
+    ) -> Grown:
+        """Take part with whole rows, of which a helper has none."""
+        raise NotImplementedError
+
+    def grow_vertical(
+        self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
+    ) -> Grown:
+        """Take part with matched rows, whose codes are 0 where another party holds them."""
+        raise NotImplementedError
+
+    def _backend(self, task: Task, name: str | None, parties: int) -> Backend:
+        able = backends_for(task, parties)
+        if name in able:
+            return able[name]
+        if name is not None:
+            raise InputError(
+                f"Backend {name!r} cannot run protocol {self.name} with {parties} parties. "
+                f"Choose from: {', '.join(able)}."
+            )
+        if private := [backend for backend in able.values() if backend.private]:
+            return private[0]
+        raise InputError(f"No private backend serves {parties} parties. Use fewer.")
+
+
+def protocol_of(method: Method) -> Protocol:
+    """The registered protocol that a method names."""
+    return pkgutil.resolve_name(PROTOCOLS[method.protocol])()
 
 
 def default_max_rows(rows: int) -> int:
@@ -163,15 +186,10 @@ def default_max_rows(rows: int) -> int:
 
 
 def owners_of(schema: Schema, held: Sequence[Iterable[int]]) -> tuple[int, ...]:
-    """From each party's attributes. One that both hold goes to the second."""
+    """From each party's attributes. One that several hold goes to the last of them."""
     owners = {attribute: party for party, own in enumerate(held) for attribute in own}
     if unheld := [name for index, name in enumerate(schema.names) if index not in owners]:
         raise InputError(
             f"No party holds {listed(unheld)}. Remove it from the schema, or add it to a table."
         )
     return tuple(owners[attribute] for attribute in range(len(schema)))
-
-
-def _require_one_of(setting: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{setting} must be one of {', '.join(choices)}, not {value!r}.")

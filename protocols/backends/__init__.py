@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from protocols.backends.interface import Circuits, Ratios
     from protocols.network.mesh import Network
 
+Task = Literal["ratios", "circuits"]
 EXACT_DIGITS = 7  # enough decimals to order entropies that are 1e-6 bits apart
 
 
@@ -31,6 +32,7 @@ class Backend:
     digits: int = EXACT_DIGITS  # the decimals to which entropies are compared by default
     largest_compared: int | None = None
     traffic: Callable[[int], Traffic] = lambda parties: Traffic(1, 1)
+    two_party: bool = False  # two parties compute, whoever else takes part
 
     def open_ratios(self, network: "Network") -> "Ratios":
         return _load(self.ratios)(network)
@@ -58,7 +60,7 @@ def register(backend: Backend) -> None:
     BACKENDS[backend.name] = backend
 
 
-def backends_for(task: Literal["ratios", "circuits"], parties: int) -> dict[str, Backend]:
+def backends_for(task: Task, parties: int) -> dict[str, Backend]:
     """Those that can do the task with this many parties. The first private one is the default."""
     return {
         name: backend
@@ -78,7 +80,7 @@ def _mpyc_traffic(parties: int) -> Traffic:
     return Traffic(1700 if parties == 2 else 24 * pairs, pairs)
 
 
-register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2))
+register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2, two_party=True))
 register(
     Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16, traffic=_mpyc_traffic)
 )

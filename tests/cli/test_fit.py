@@ -99,7 +99,7 @@ def test_intersection_labels_only_the_common_rows(tmp_path):
         ("horizontal", None, ["--min-size", "0"], "min_size must be"),
         ("horizontal", None, ["--purity", "nan"], "purity must be"),
         ("horizontal", None, ["--budget", "2"], "over its budget"),
-        ("horizontal", None, ["--partition", "vertical"], "name it with --id"),
+        ("horizontal", None, ["--partition", "vertical"], "Name it with --id"),
         ("horizontal", lambda frame: frame.iloc[:, 1:], [], SCHEMA.names[0]),
         ("vertical", lambda frame: frame[1:], VERTICAL, "do not hold the same IDs"),
         ("vertical", lambda frame: frame.assign(id="7"), VERTICAL, "duplicate ID"),

@@ -57,7 +57,7 @@ def test_paillier_says_that_few_digits_can_change_a_vertical_tree():
 
 @pytest.mark.parametrize(
     ("min_size", "how", "remedy"),
-    [(20, {"owners": [0, 1], "digits": 7}, "--digits"), (10**6, {}, "--min-size")],
+    [(20, {"owners": [0, 1], "digits": 7}, "`digits`"), (10**6, {}, "`min_size`")],
 )
 def test_paillier_refuses_beforehand_what_would_take_hours(min_size, how, remedy):
     table = schema_of([2, 2]), Thresholds(min_size), np.zeros((2, 0), np.uint8)

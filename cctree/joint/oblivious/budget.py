@@ -44,13 +44,13 @@ class WithinBudget:
         expected = self._forecast.bytes
         if expected <= method.budget:
             return
-        cheaper = ["a larger --min-size or --purity", "fewer attributes or values"]
+        cheaper = ["a larger `min_size` or `purity`", "fewer attributes or values"]
         if method.vertical and not method.reveal_sizes:
-            cheaper.insert(0, "--reveal sizes, if all may know the clusters' sizes")
+            cheaper.insert(0, "`reveal='sizes'`, if all may know the clusters' sizes")
         if plan.backend.name != "ot" and len(plan.names) == 2:
-            cheaper.insert(0, "--backend ot")
+            cheaper.insert(0, "`backend='ot'`")
         raise InputError(
             f"This run would send about {expected / 1e6:,.0f} MB {when}, over its budget of "
-            f"{method.budget / 1e6:,g} MB. Give `cctree fit` or `cctree study` a larger --budget, "
-            f"or what is cheaper: {'; '.join(cheaper)}."
+            f"{method.budget / 1e6:,g} MB. Raise `budget_bytes`, "
+            f"or choose what is cheaper: {'; '.join(cheaper)}."
         )

@@ -27,22 +27,28 @@ _SET_UP_BYTES, _SET_UP_ROUNDS = 2_500_000, 12
 _TRANSFER = 2.4  # bits: Ferret's part, and the one that sets the choice
 
 
+def shuffles(plan: Plan) -> bool:
+    """Whether vertical rows are shuffled once, which is cheap but reveals sizes."""
+    method, backend = plan.method, plan.backend
+    return method.vertical and method.reveal_sizes and bool(backend and backend.name == "ot")
+
+
 class Forecast:
     """Adds up a run, level by level."""
 
     def __init__(self, plan: Plan, rows: int) -> None:
         self._plan, self._rows, self._widths = plan, rows, Widths.of(plan)
-        self._workload = Workload(plan) if plan.method.vertical and not plan.shuffles else None
+        self._workload = Workload(plan) if plan.method.vertical and not shuffles(plan) else None
         assert plan.backend
         self._traffic = plan.backend.traffic(len(plan.names))
         self.bytes, self.rounds = float(_SET_UP_BYTES), _SET_UP_ROUNDS
         if plan.method.match == "intersection":
             self.bytes += 2 * rows * BYTES_AN_ITEM  # at least: the IDs not in common cost too
-        if plan.shuffles:
+        if shuffles(plan):
             self._shuffle()
 
     def size_tests(self, level: Level) -> None:
-        if self._plan.shuffles:
+        if shuffles(self._plan):
             self._add(2 * self._rows * _log2(int(level.schema.widths.max())), 1)
         else:
             self._compare(len(level), self._widths.count + 1)

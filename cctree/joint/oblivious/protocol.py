@@ -1,14 +1,18 @@
 """One party's part in the oblivious protocol, from start to end."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from cctree.composition.privacy import PrivacyCheck
 from cctree.joint.oblivious.budget import WithinBudget
 from cctree.joint.oblivious.decider import HorizontalCounts, ObliviousDecider
+from cctree.joint.oblivious.estimate import shuffles
 from cctree.joint.oblivious.labels import reveal_labels
 from cctree.joint.oblivious.shuffled import ShuffledDecider
 from cctree.joint.oblivious.vertical import VerticalCounts
-from cctree.joint.plan import Plan
-from cctree.tree.counting import RowCounter
+from cctree.joint.pacing import FixedTimeCounter
+from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress, grow
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
@@ -16,34 +20,53 @@ from protocols.backends.ot import OtCircuits
 from protocols.network.mesh import Network
 
 
-def grow_horizontal(
-    network: Network, plan: Plan, counter: RowCounter, progress: Progress | None = None
-) -> Tree:
-    assert plan.backend
-    circuits = plan.backend.open_circuits(network)
-    decider = ObliviousDecider(circuits, plan, HorizontalCounts(circuits, plan, counter))
-    return _grow(plan, decider, WithinBudget(plan, 0), progress)
+class Oblivious(Protocol):
+    """Counts stay shared, and only the decisions are opened."""
 
+    name = "oblivious"
+    task = "circuits"
+    max_holders = {"horizontal": 64, "vertical": 2}  # noqa: RUF012
+    options = frozenset({"backend", "helpers", "reveal", "budget_bytes"})
 
-def grow_vertical(
-    network: Network, plan: Plan, codes: Integers, progress: Progress | None = None
-) -> tuple[Tree, Integers | None]:
-    """The tree, and the rows' clusters if this party may know them."""
-    assert plan.backend
-    budget = WithinBudget(plan, codes.shape[1])
-    circuits = plan.backend.open_circuits(network)
-    decider: ObliviousDecider | ShuffledDecider
-    if plan.shuffles:
-        assert isinstance(circuits, OtCircuits)
-        decider = ShuffledDecider(circuits, plan, codes)
-    else:
-        counts = VerticalCounts(circuits, plan, network.me, codes)
-        decider = ObliviousDecider(circuits, plan, counts)
-    tree = _grow(plan, decider, budget, progress)
-    if not plan.method.label_receivers:
-        return tree, None
-    budget.allow_labels(tree)
-    return tree, reveal_labels(network, circuits, plan, tree, codes)
+    def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
+        yield EVERYONE, "the tree, with each leaf marked small or pure"
+        if not plan.method.vertical:
+            yield EVERYONE, "whether they hold more than max_rows rows in all"
+
+    def grow_horizontal(
+        self,
+        network: Network,
+        plan: Plan,
+        own: OwnRows,
+        check: PrivacyCheck | None,
+        progress: Progress | None,
+    ) -> Grown:
+        assert plan.backend
+        counter = own.counter(plan.schema)
+        if plan.backend.private:
+            counter = FixedTimeCounter(counter, plan)
+        circuits = plan.backend.open_circuits(network)
+        decider = ObliviousDecider(circuits, plan, HorizontalCounts(circuits, plan, counter))
+        return Grown(_grow(plan, decider, WithinBudget(plan, 0), progress))
+
+    def grow_vertical(
+        self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
+    ) -> Grown:
+        assert plan.backend
+        budget = WithinBudget(plan, codes.shape[1])
+        circuits = plan.backend.open_circuits(network)
+        decider: ObliviousDecider | ShuffledDecider
+        if shuffles(plan):
+            assert isinstance(circuits, OtCircuits)
+            decider = ShuffledDecider(circuits, plan, codes)
+        else:
+            counts = VerticalCounts(circuits, plan, network.me, codes)
+            decider = ObliviousDecider(circuits, plan, counts)
+        tree = _grow(plan, decider, budget, progress)
+        if not plan.method.label_receivers:
+            return Grown(tree)
+        budget.allow_labels(tree)
+        return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
 
 
 def _grow(

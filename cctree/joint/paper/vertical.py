@@ -11,6 +11,7 @@ import numpy as np
 
 from cctree.criterion import PURE
 from cctree.joint.paper.entropy import TIE, entropies
+from cctree.joint.paper.rounding import Rounding
 from cctree.joint.plan import Plan
 from cctree.tree.counting import Rows, Tally
 from cctree.tree.growth import Level, Progress, grow
@@ -29,7 +30,8 @@ class VerticalDecider:
 
     def __init__(self, network: Network, ratios: Ratios, plan: Plan, codes: Integers) -> None:
         self._network, self._ratios, self._plan = network, ratios, plan
-        self._scale = 10**plan.digits
+        self._rounding = Rounding.of(plan)
+        self._scale = 10**self._rounding.digits
         self._owners = np.array(plan.owners)
         self._held = self._owners == network.me
         self.known = codes.copy()
@@ -58,16 +60,12 @@ class VerticalDecider:
         return verdicts
 
     def select_attribute(self, own: Floats, unused: Bools) -> Integers:
-        """Algorithm 5, Att.selection. Each party names its best, and SNC picks between the two.
-
-        The paper gives a tie to Alice, whose attributes come first. A schema may mix the two
-        parties' attributes, so each number also carries the rank of its run of them.
-        """
+        """Algorithm 5, Att.selection. Each party names its best, and SNC picks between the two."""
         network, plan = self._network, self._plan
         rounded = np.where(unused & self._held, self._rounded(own), -1)
-        best, ranks = rounded.argmax(axis=1), plan.ranks
+        best, ranks = rounded.argmax(axis=1), self._rounding.ranks
         scores = np.maximum(rounded.max(axis=1) * ranks[0] + ranks[best], 0)
-        alice_wins = self._ratios.at_least(scores, plan.largest_compared)
+        alice_wins = self._ratios.at_least(scores, self._rounding.largest)
         chosen = add_up(network, best * (network.me == np.where(alice_wins, ALICE, BOB)))
         nodes = np.arange(len(chosen))
         if ((chosen < 0) | (chosen >= len(plan.schema))).any() or not unused[nodes, chosen].all():

@@ -1,20 +1,20 @@
 """Figure 2 of the second paper: agents publish their trees' terms, and a master composes them.
 
-Who holds what: every party is an agent with rows of its own; party 0 is also the master.
-Who learns what: the master learns who withdrew and every other agent's splits; all learn the
-composed tree. No count, leaf mark or privacy estimate leaves an agent.
-Cost: one message from each agent and one back, at two bytes a node.
+Holds:  every party is an agent with rows of its own; party 0 is also the master.
+Learns: the master, who withdrew and every other agent's splits; all, the composed tree.
+        No count, leaf mark or privacy estimate leaves an agent.
+Costs:  one message from each agent and one back, at two bytes a node.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from cctree.composition.homogenise import homogenise
 from cctree.composition.merge import TooLarge, compose_trees
 from cctree.composition.privacy import PrivacyCheck, TooFewRows, estimate_leaks
 from cctree.composition.wire import pack_term, unpack_term
 from cctree.joint.pacing import paced_own_tree
-from cctree.joint.plan import Plan
-from cctree.tree.counting import RowCounter
+from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress
 from cctree.tree.tree import MAX_NODES, Tree
 from protocols.arrays import Integers
@@ -26,43 +26,53 @@ MASTER = 0
 NO_TERM, TOO_LARGE = b"", b"!"
 
 
-@dataclass(frozen=True)
-class Composed:
-    tree: Tree
-    own_tree: Tree  # this agent's, with its leaf marks
-    withdrew: bool  # whether this agent did; it still gets the tree
-    notes: tuple[str, ...]  # for this agent's eyes: they may hold its privacy estimate
+class Compose(Protocol):
+    """Each agent grows its own tree in the clear, and the master merges those published."""
 
+    name = "compose"
+    max_holders = {"horizontal": 64}  # noqa: RUF012
+    options = frozenset({"check"})
 
-def compose_jointly(
-    network: Network,
-    plan: Plan,
-    counter: RowCounter,
-    codes: Integers | None,
-    check: PrivacyCheck | None,
-    progress: Progress | None = None,
-) -> Composed:
-    """Play one agent. `codes` are the rows that `counter` counts, if they are in memory."""
-    if check and codes is None:
-        raise InputError("The privacy check needs the rows in memory. Give the table as one file.")
-    if check:
-        check.attributes(plan.schema)  # refuses a misspelt column before any work is done
-    own = paced_own_tree(plan, counter, progress)
-    withdrew, notes = False, list[str]()
-    if check and codes is not None:
-        withdrew, notes = _decide(network.names[network.me], own, codes, check)
-    published = None if withdrew else own
-    if network.me == MASTER:
-        tree, absent = _as_master(network, plan, published)
-        notes += [f"The tree was composed without {name}, who withdrew." for name in absent]
-    else:
-        tree = _as_agent(network, plan, published)
-    if tree is None:
-        raise Error(
-            f"Every agent withdrew, so there is nothing to compose. {notes[0]} "
-            "Try a higher min_size or other settings with `cctree privacy`."
+    def hubs(self, plan: Plan) -> tuple[int, ...]:
+        return (MASTER,)
+
+    def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
+        yield EVERYONE, "the composed tree, in which many of the agents' own splits show"
+        yield (
+            plan.names[MASTER],
+            "who withdrew, and each other agent's splits, without sizes or leaf marks",
         )
-    return Composed(tree, own, withdrew, tuple(notes))
+
+    def grow_horizontal(
+        self,
+        network: Network,
+        plan: Plan,
+        own: OwnRows,
+        check: PrivacyCheck | None,
+        progress: Progress | None,
+    ) -> Grown:
+        if check and own.codes is None:
+            raise InputError(
+                "The privacy check needs the rows in memory. Give the table as one file."
+            )
+        if check:
+            check.attributes(plan.schema)  # refuses a misspelt column before any work is done
+        own_tree = paced_own_tree(plan, own.counter(plan.schema), progress)
+        withdrew, notes = False, list[str]()
+        if check and own.codes is not None:
+            withdrew, notes = _decide(network.names[network.me], own_tree, own.codes, check)
+        published = None if withdrew else own_tree
+        if network.me == MASTER:
+            tree, absent = _as_master(network, plan, published)
+            notes += [f"The tree was composed without {name}, who withdrew." for name in absent]
+        else:
+            tree = _as_agent(network, plan, published)
+        if tree is None:
+            raise Error(
+                f"Every agent withdrew, so there is nothing to compose. {notes[0]} "
+                "Try a higher min_size or other settings with `cctree privacy`."
+            )
+        return Grown(tree, notes=tuple(notes))
 
 
 def _decide(name: str, own: Tree, codes: Integers, check: PrivacyCheck) -> tuple[bool, list[str]]:

@@ -1,0 +1,82 @@
+"""What the first paper's protocol takes and discloses."""
+
+from collections.abc import Iterator
+
+from cctree.composition.privacy import PrivacyCheck
+from cctree.joint.pacing import FixedTimeCounter
+from cctree.joint.paper.horizontal import grow_horizontal
+from cctree.joint.paper.rounding import Rounding
+from cctree.joint.paper.vertical import grow_vertical
+from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.rows import OwnRows
+from cctree.tree.growth import Progress
+from protocols.arrays import Integers
+from protocols.backends import EXACT_DIGITS
+from protocols.errors import InputError
+from protocols.network.mesh import Network
+
+
+class Paper(Protocol):
+    """Alice and Bob open averages and comparisons, and decide in the clear."""
+
+    name = "paper"
+    task = "ratios"
+    max_holders = {"horizontal": 2, "vertical": 2}  # noqa: RUF012
+    options = frozenset({"backend", "helpers", "reveal", "digits"})
+
+    def check(self, plan: Plan) -> None:
+        largest, setting = plan.method.thresholds.min_size, "min_size"
+        if plan.method.vertical:
+            largest, setting = Rounding.of(plan).largest, "digits"
+        if plan.backend and (limit := plan.backend.largest_compared) and largest > limit:
+            raise InputError(
+                f"This backend compares numbers up to {limit:,}, and the run needs {largest:,}. "
+                f"Use `backend='mpyc'`, or lower `{setting}`."
+            )
+
+    def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
+        holders = plan.named(range(plan.holders))
+        yield EVERYONE, "the tree, with each leaf marked small or pure"
+        if plan.method.vertical:
+            yield EVERYONE, "the purity of each node that is not small"
+            yield (
+                holders,
+                "each node and which rows are in it, "
+                "and so the partner's value of every attribute on a row's path",
+            )
+        else:
+            yield (
+                EVERYONE,
+                "every joint proportion at every node that is not small, and so its counts",
+            )
+            yield holders, "the partner's counts there, by subtracting their own"
+
+    def grow_horizontal(
+        self,
+        network: Network,
+        plan: Plan,
+        own: OwnRows,
+        check: PrivacyCheck | None,
+        progress: Progress | None,
+    ) -> Grown:
+        assert plan.backend
+        counter = own.counter(plan.schema)
+        if plan.backend.private:
+            counter = FixedTimeCounter(counter, plan)
+        ratios = plan.backend.open_ratios(network)
+        return Grown(grow_horizontal(ratios, plan, network.me, counter, progress))
+
+    def grow_vertical(
+        self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
+    ) -> Grown:
+        assert plan.backend
+        ratios = plan.backend.open_ratios(network)
+        tree, clusters = grow_vertical(network, ratios, plan, codes, progress)
+        if (digits := Rounding.of(plan).digits) >= EXACT_DIGITS:
+            return Grown(tree, clusters)
+        note = (
+            f"Entropies were rounded to {digits} decimal digits, so this tree may differ from the "
+            f"central one. Backend mpyc with `digits={EXACT_DIGITS}` orders all that are 1e-6 "
+            "bits apart."
+        )
+        return Grown(tree, clusters, (note,))
