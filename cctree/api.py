@@ -9,13 +9,12 @@ import numpy as np
 
 from cctree.composition.privacy import PrivacyCheck
 from cctree.criterion import Thresholds
-from cctree.files import new_results, results_in
 from cctree.joint.fitting import fit
 from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
 from cctree.schema import Schema
 from cctree.tables import load_schema
-from cctree.views.results import write_results
+from cctree.views.results import ResultsFolder
 from protocols.errors import InputError
 
 
@@ -73,11 +72,7 @@ def fit_jointly(
 
 def save_results(outcome: Outcome, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write the files that `cctree fit --out` would: tree, cost, labels and report."""
-    folder = Path(folder)
-    if not overwrite and results_in(folder):
-        raise InputError(f"{folder} holds results. Choose another folder, or pass overwrite=True.")
-    with new_results(folder, overwrite=overwrite) as scratch:
-        write_results(outcome, scratch, outcome.plan.method.id_column if outcome.plan else None)
+    ResultsFolder(Path(folder), overwrite=overwrite).save(outcome)
 
 
 def _plain(number: Any) -> Any:

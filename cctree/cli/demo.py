@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.files import new_results
 from cctree.samples import SAMPLES, ignored_columns, sample_path
 from protocols.errors import Error
 
@@ -40,16 +39,18 @@ def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
     from cctree.joint.fitting import fit
-    from cctree.views.results import write_results
+    from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
 
     whole, ignore = sample_path(args.name), ignored_columns(args.name)
-    with new_results(args.out, overwrite=args.overwrite) as folder, TemporaryDirectory() as scratch:
+    folder = ResultsFolder(args.out, overwrite=args.overwrite)
+    folder.check_room()
+    with TemporaryDirectory() as scratch:
         print(f"Alice and Bob each hold half of the rows of {args.name}.", flush=True)
         outcome = fit(_deal(whole, Path(scratch)), ignore=ignore)
         if outcome.tree != fit([whole], ignore=ignore).tree:
             raise Error("The joint tree is not the whole table's tree. Please report this bug.")
-        write_results(outcome, folder, None)
+    folder.save(outcome)
     print(summarise(outcome))
     print("It is the same tree as the whole table gives, yet neither saw the other's rows.")
     print(f"Open {(args.out / 'report.html').resolve().as_uri()}")

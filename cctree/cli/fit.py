@@ -2,12 +2,13 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli import in_flags
 from cctree.cli.method import add_method_arguments, method_from
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
-from cctree.files import new_results
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -54,22 +55,24 @@ def register(commands: "Commands") -> None:
 def run(args: argparse.Namespace) -> None:
     from cctree.joint.fitting import fit
     from cctree.tables import load_schema
-    from cctree.views.results import write_results
+    from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
 
     method = method_from(args)
-    with new_results(args.out, overwrite=args.overwrite, inputs=args.data) as folder:
-        outcome = fit(
-            args.data,
-            method,
-            schema=args.schema and load_schema(args.schema),
-            ignore=args.ignore,
-            max_rows=args.max_rows,
-            check=privacy_check_from(args),
-            helpers=args.helpers,
-            progress=show_level if sys.stderr.isatty() else None,
-        )
-        write_results(outcome, folder, method.id_column)
+    folder = ResultsFolder(args.out, overwrite=args.overwrite, inputs=args.data)
+    folder.check_room()
+    outcome = fit(
+        args.data,
+        method,
+        schema=args.schema and load_schema(args.schema),
+        ignore=args.ignore,
+        max_rows=args.max_rows,
+        check=privacy_check_from(args),
+        helpers=args.helpers,
+        progress=show_level if sys.stderr.isatty() else None,
+    )
+    outcome = replace(outcome, notes=tuple(map(in_flags, outcome.notes)))
+    folder.save(outcome)
     print(summarise(outcome))
     print(f"The results are in {args.out}; open report.html first.")
 

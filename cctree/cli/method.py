@@ -41,6 +41,11 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
         help="vertical: both hold the same IDs (the default), or learn and use those in common",
     )
     joint.add_argument(
+        "--exact-ids",
+        action="store_true",
+        help="vertical: IDs must agree to the letter, so that 007 is not 7 and a1 is not A1",
+    )
+    joint.add_argument(
         "--protocol",
         choices=PROTOCOLS,
         default="oblivious",
@@ -82,6 +87,7 @@ def method_from(args: argparse.Namespace) -> "Method":
         backend=args.backend,
         id_column=args.id,
         match=args.match,
+        exact_ids=args.exact_ids,
         reveal=args.reveal,
         digits=args.digits,
         budget=args.budget,

@@ -92,6 +92,7 @@ def fit(
     return replace(
         outcomes[0],
         labels={name: own for outcome in outcomes for name, own in outcome.labels.items()},
+        data=tuple(origin for outcome in outcomes for origin in outcome.data),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -115,11 +116,11 @@ def _fit_one(source: Any, request: _Request, progress: Progress | None) -> Outco
     schema = _schema(request, [_Survey.of(table, request)])
     if request.max_rows is not None and len(table) > request.max_rows:
         raise InputError(f"{table.origin} has more than max_rows = {request.max_rows:,} rows.")
-    holding = OwnRows.of(table, schema)
+    holding = OwnRows.of(table, schema, request.method.id_column)
     del table
     tree = central_tree(schema, request.method.thresholds, holding.rows, progress)
     outcome = with_own_labels(Outcome(tree, Cost(0), {}), _party_names([source])[0], holding)
-    return replace(outcome, cost=Cost(time.perf_counter() - started))
+    return replace(outcome, cost=Cost(time.perf_counter() - started), data=(holding.origin,))
 
 
 def _play(source: Any, request: _Request, worker: Worker) -> Outcome:

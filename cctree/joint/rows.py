@@ -20,11 +20,14 @@ class OwnRows:
 
     rows: Integers | RowCounter
     ids: "pa.Array | None" = None
+    id_column: str | None = None
+    origin: str = ""
 
     @classmethod
-    def of(cls, table: Table, schema: Schema) -> Self:
+    def of(cls, table: Table, schema: Schema, id_column: str | None = None) -> Self:
         """The whole rows of a table."""
-        return cls((encode if table.in_memory else open_counter)(table, schema), table.ids)
+        rows = (encode if table.in_memory else open_counter)(table, schema)
+        return cls(rows, table.ids, id_column, table.origin)
 
     @property
     def codes(self) -> Integers | None:

@@ -19,8 +19,9 @@ from protocols.errors import InputError
 from protocols.network.mesh import Network
 
 
-def hold(table: Table, plan: Plan, me: int) -> OwnRows:
+def hold(table: Table, plan: Plan, me: int, id_column: str | None = None) -> OwnRows:
     """Check and encode a table. Whatever can be refused offline is refused here."""
+    id_column = id_column or plan.method.id_column
     if plan.method.vertical:
         check_ids(table)
     if len(table) > plan.max_rows and not plan.method.intersects:
@@ -31,8 +32,10 @@ def hold(table: Table, plan: Plan, me: int) -> OwnRows:
     if plan.method.intersects and len(table) > psi.MAX_ITEMS:
         raise InputError(f"{table.origin}: an intersection takes at most {psi.MAX_ITEMS:,} rows.")
     if plan.method.vertical:
-        return OwnRows(encode(table, plan.schema, plan.attributes_of(me)), table.ids)
-    return OwnRows.of(table, plan.schema)
+        return OwnRows(
+            encode(table, plan.schema, plan.attributes_of(me)), table.ids, id_column, table.origin
+        )
+    return OwnRows.of(table, plan.schema, id_column)
 
 
 def take_part(
@@ -49,9 +52,14 @@ def take_part(
         tree, clusters, notes = _match_and_grow(network, plan, own, progress)
     else:
         tree, clusters, notes = plan.protocol.grow_horizontal(network, plan, own, check, progress)
-    labels = {} if clusters is None else {plan.names[network.me]: Labels(clusters, own.ids)}
+    labels = (
+        {}
+        if clusters is None
+        else {plan.names[network.me]: Labels(clusters, own.ids, own.id_column)}
+    )
     # Without a backend, messages are the parties' own trees, whose sizes the total would show.
-    return Outcome(tree, network.finish(share_total=plan.backend is not None), labels, plan, notes)
+    cost = network.finish(share_total=plan.backend is not None)
+    return Outcome(tree, cost, labels, plan, notes, (own.origin,) if own.origin else ())
 
 
 def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Outcome:
@@ -61,7 +69,10 @@ def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Out
     """
     if holding is None or holding.codes is None or (outcome.plan and outcome.plan.method.vertical):
         return outcome
-    return replace(outcome, labels={name: Labels(outcome.tree.assign(holding.codes), holding.ids)})
+    return replace(
+        outcome,
+        labels={name: Labels(outcome.tree.assign(holding.codes), holding.ids, holding.id_column)},
+    )
 
 
 def _match_and_grow(network: Network, plan: Plan, own: OwnRows, progress: Progress | None) -> Grown:
