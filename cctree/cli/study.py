@@ -11,7 +11,7 @@ from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
-    from cctree.joint.plan import Method
+    from cctree.joint.method import Method
     from cctree.schema import Schema
 
 
@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> None:
     if args.holds and not method.vertical:
         raise InputError("--holds is for vertical data; add --partition vertical.")
     owners = _owners(schema, names[:2], args.holds) if method.vertical else ()
-    study = Study(Plan(schema, method, args.max_rows, names, owners), contacts, len(args.helper))
+    study = Study(Plan(schema, method, args.max_rows, names, owners, len(args.helper)), contacts)
     if args.silence_limit is not None:
         study = replace(study, silence_limit=args.silence_limit)
     with new_file(args.out, overwrite=args.overwrite) as scratch:

@@ -1,15 +1,15 @@
 """What a party is told about a study before it takes part."""
 
-from cctree.joint.disclosure import disclosures
+from cctree.joint.disclosure import disclosures, trust_model
 from cctree.study.study import Study
-from cctree.views.facts import setting, trust_model
+from cctree.views.facts import setting
 from cctree.views.wording import counted
 
 
 def brief(study: Study) -> str:
     plan = study.plan
     parties = [
-        f"{name} (helper)" if party >= study.holders else name
+        f"{name} (helper)" if party >= plan.holders else name
         for party, name in enumerate(plan.names)
     ]
     return "\n".join(

@@ -40,18 +40,17 @@ class Party:
     ) -> None:
         self.study = load_study(Path(study))
         plan = self.study.plan
-        self._me, self._check = party_index(name, plan.names, "--as"), check
+        self._me, self._check = party_index(name, plan.names, "`name`"), check
         if not (key := Path(key or f"{name}.key")).exists():
-            raise InputError(f"There is no {key}. Say with --key where your key is.")
+            raise InputError(f"There is no {key}. Say with `key` where your key is.")
         self._identity = load_identity(key)
         self.study.contacts[self._me].check_own(self._identity)
-        if check and plan.method.protocol != "compose":
-            raise InputError("The privacy check is for protocol compose; leave out its flags.")
         if check:
+            plan.protocol.require(["check"])
             check.attributes(plan.schema)
         self._holding = None
         self._inputs = [Path(table)] if isinstance(table, str | Path) else []
-        if self._me < self.study.holders:
+        if self._me < plan.holders:
             if table is None:
                 raise InputError(f"{name} holds data in this study; name your table too.")
             id_column = plan.method.id_column
@@ -102,7 +101,7 @@ class Party:
         study, plan = self.study, self.study.plan
         address = None if listen is None else Address.parse(listen)
         if not 0 < (wait := DEFAULT_WAIT if wait is None else wait) < math.inf:
-            raise InputError("--wait must be a positive number of seconds.")
+            raise InputError("`wait` must be a positive number of seconds.")
         if plan.backend:
             plan.backend.preload()
         notify(f"Waiting up to {wait:g} seconds for the others. Ctrl-C stops.")
@@ -111,7 +110,7 @@ class Party:
             study.contacts,
             self._identity,
             study.settings,
-            star=plan.method.protocol == "compose",
+            star=len(plan.hubs) == 1,
             listen=address,
             wait=wait,
             patience=study.silence_limit,

@@ -16,48 +16,29 @@ MAX_SILENCE = 86_400
 
 @dataclass(frozen=True)
 class Study:
+    """What the organisations agree on before any of them touches its data."""
+
     plan: Plan
     contacts: tuple[Contact, ...]  # in the order of `plan.names`
-    helpers: int = 0  # the last parties, which hold no data
     silence_limit: float = DEFAULT_PATIENCE
 
     def __post_init__(self) -> None:
-        plan, method = self.plan, self.plan.method
+        plan = self.plan
         check_distinct(self.contacts)
         if plan.backend and not plan.backend.private:
             raise InputError(
                 f"Backend {plan.backend.name} sends the data in the clear, so no study may use "
                 "it. Leave the backend out for a private one."
             )
-        if self.holders < 2:
-            raise InputError("A study needs at least two parties with data.")
-        if self.holders > plan.holders:
-            raise InputError(
-                f"Protocol {method.protocol} on {method.partition} data takes {plan.holders} "
-                "parties with data. Any further party must be a helper."
-            )
-        if self.helpers and plan.backend is None:
-            raise InputError(f"Protocol {method.protocol} has no use for a helper; leave it out.")
-        if not method.vertical and (method.label_receivers or method.match != "same"):
-            raise InputError(
-                "Matching rows and naming who gets labels are for vertical data; leave them out. "
-                "Horizontal parties always get the clusters of their own rows."
-            )
-        if any(party >= self.holders for party in method.label_receivers):
-            raise InputError("Labels can go only to parties with data, not to a helper.")
         if not 1 <= self.silence_limit <= MAX_SILENCE:
             raise InputError(f"silence_limit must be from 1 to {MAX_SILENCE:,} seconds.")
-
-    @property
-    def holders(self) -> int:
-        return len(self.contacts) - self.helpers
 
     @property
     def settings(self) -> dict[str, Any]:
         """All that the parties must agree on, under the names by which a mismatch is reported."""
         plan = self.plan
         settings = self.choices() | {"backend": plan.backend and plan.backend.name}
-        settings["the list of parties"] = plan.names, self.helpers
+        settings["the list of parties"] = plan.names, plan.helpers
         for name, contact in zip(plan.names, self.contacts, strict=True):
             settings[f"the address of {name}"] = str(contact.address)
             settings[f"the certificate of {name}"] = contact.certificate.hex()
@@ -94,6 +75,7 @@ class Study:
 
 
 def party_index(name: str, names: tuple[str, ...], setting: str) -> int:
+    """The place of the party that a setting names."""
     if name not in names:
         raise InputError(
             f"{setting} names {shown(name)}, who is not a party. Choose from {listed(names)}."
@@ -102,4 +84,5 @@ def party_index(name: str, names: tuple[str, ...], setting: str) -> int:
 
 
 def party_indices(chosen: list[str], names: tuple[str, ...], setting: str) -> tuple[int, ...]:
+    """The places of the parties that a setting names, in order and once each."""
     return tuple(sorted({party_index(name, names, setting) for name in chosen}))

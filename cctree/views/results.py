@@ -50,23 +50,23 @@ class ResultsFolder:
             home = next(filter(os.path.lexists, [self.path, *self.path.absolute().parents]))
             if not home.is_dir():
                 what = "a file" if home.exists() else "a link that leads nowhere"
-                raise InputError(f"{home} is {what}. Give `folder` a folder.")
+                raise InputError(f"{home} is {what}. Write elsewhere.")
             free, needed = shutil.disk_usage(home).free, _TRIAL_BYTES + label_bytes
             if free < needed:
                 raise InputError(
                     f"The disk of {self.path} has {byte_size(free)} free, and the results may "
-                    f"take {byte_size(needed)}. Make room, or choose another `folder`."
+                    f"take {byte_size(needed)}. Make room, or write elsewhere."
                 )
             with tempfile.TemporaryFile(dir=home) as trial:  # only writing shows a quota
                 trial.write(bytes(_TRIAL_BYTES))
         except OSError as error:
             raise InputError(
-                f"Cannot write to {self.path} ({error.strerror}). Choose another `folder`."
+                f"Cannot write to {self.path} ({error.strerror}). Write elsewhere."
             ) from None
 
-    def save(self, outcome: Outcome, id_column: str | None = None) -> None:
+    def save(self, outcome: Outcome) -> None:
         """Write the results. If they do not all go here, save them elsewhere and raise an Error."""
-        files = _files(outcome, id_column or (outcome.plan and outcome.plan.method.id_column))
+        files = _files(outcome)
         with uninterrupted():
             if not (failures := self._write(files)):
                 return
@@ -121,10 +121,11 @@ def uninterrupted() -> Iterator[None]:
             signal.signal(number, handler or signal.SIG_DFL)
 
 
-def _files(outcome: Outcome, id_column: str | None) -> _Files:
+def _files(outcome: Outcome) -> _Files:
     files: _Files = {TREE: _text(lambda: dump_tree(outcome.tree))}
     for party, name in label_files(outcome.labels).items():
-        files[name] = partial(write_labels, labels=outcome.labels[party], id_column=id_column)
+        labels = outcome.labels[party]
+        files[name] = partial(write_labels, labels=labels, id_column=labels.id_column)
     files["cost.json"] = _text(lambda: json.dumps(asdict(outcome.cost)) + "\n")
     if others := sorted(files.keys() - _FIXED_NAMES):
         files[_MANIFEST] = _text(lambda: "\n".join(others))
@@ -171,19 +172,6 @@ def _whereabouts(files: _Files, saved: dict[str, Path], outcome: Outcome) -> str
 def _cause(error: Exception) -> str:
     first_sentence = str(error).partition(". ")[0]
     return getattr(error, "strerror", None) or first_sentence or "out of memory"
-
-
-def write_results(outcome: Outcome, folder: Path, id_column: str | None) -> None:
-    """Fill `folder`, which should come from `output.new_results`."""
-    texts = {
-        "tree.json": dump_tree(outcome.tree),
-        "cost.json": json.dumps(asdict(outcome.cost)) + "\n",
-        "report.html": render_report(outcome),
-    }
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
-    for party, name in label_files(outcome.labels).items():
-        write_labels(folder / name, outcome.labels[party], id_column)
 
 
 def label_files(parties: Collection[str]) -> dict[str, str]:

@@ -165,7 +165,7 @@ def test_ctrl_c_ends_both_sides_cleanly(parties):
         ("a.csv --as c", "c is a helper"),
         ("a.csv --as a --key b.key", "agreed certificate of a"),
         ("a.csv --as a --key no.key", "--key"),
-        ("a.csv --as a --sensitive doors", "for protocol compose"),
+        ("a.csv --as a --sensitive doors", "does not take --sensitive"),
         ("odd.csv --as a", "unheard-of"),
     ],
 )

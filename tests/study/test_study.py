@@ -1,5 +1,4 @@
 import stat
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -7,7 +6,8 @@ from hypothesis import strategies as st
 
 from cctree.cli import main
 from cctree.criterion import Thresholds
-from cctree.joint.plan import Method, Plan
+from cctree.joint.method import Method
+from cctree.joint.plan import Plan
 from cctree.schema import Attribute, Schema
 from cctree.study.file import dump_study, load_study
 from cctree.study.study import Study
@@ -32,8 +32,10 @@ def make(tmp_path_factory):
     def make(method=VERTICAL, schema=SCHEMA, helpers=0):
         chosen = tuple(contacts[: 2 + helpers])
         owners = (0, 1, 1)[: len(schema)] if method.vertical else ()
-        plan = Plan(schema, method, 1000, tuple(contact.name for contact in chosen), owners)
-        return Study(plan, chosen, helpers)
+        plan = Plan(
+            schema, method, 1000, tuple(contact.name for contact in chosen), owners, helpers
+        )
+        return Study(plan, chosen)
 
     return make
 
@@ -111,7 +113,7 @@ def test_a_changed_setting_is_named(make, load, old, new, named):
         ("min_size = 20", 'min_size = "20"', "min_size must be a whole number"),
         ("max_rows = 1000", "max_rows = true", "max_rows must be a whole number"),
         ("purity = 0.3", "purity = nan", "purity must be"),
-        ("purity = 0.3", "purity = 1" + "0" * 400, "purity must be"),
+        ("purity = 0.3", "purity = 1" + "0" * 400, "purity is not allowed"),
         ("reveal_sizes = false", 'reveal_sizes = "no"', "must be true or false"),
         ("max_rows = 1000", "", "max_rows is missing"),
         ('held_by = "north"', "", "held_by is missing from attribute 1"),
@@ -119,7 +121,7 @@ def test_a_changed_setting_is_named(make, load, old, new, named):
         ('"south",\n]', '"east",\n]', "labels_to names 'east'"),
         ('name = "north"', 'name = "\\u001b[2J"', "printable"),
         ('name = "north"', 'name = "north"\nhelper = true', "helpers after"),
-        ('name = "south"', 'name = "south"\nhelper = true', "two parties with data"),
+        ('name = "south"', 'name = "south"\nhelper = true', "parties with data, not 1"),
         ('certificate = "', 'certificate = "A', "certificate of north is damaged"),
         (":7400", "", "HOST:PORT"),
         ("format = 1", 'format = 1\nbackend = "plain"', "in the clear"),
@@ -132,17 +134,8 @@ def test_a_faulty_file_is_explained(make, load, old, new, message):
         load(dump_study(make()).replace(old, new))
 
 
-def test_roles_must_fit_the_plan(make):
-    with pytest.raises(InputError, match="no use for a helper"):
-        make(Method(protocol="compose"), helpers=1)
-    with pytest.raises(InputError, match="must be a helper"):
-        replace(make(helpers=1), helpers=0)
-    with pytest.raises(InputError, match="not to a helper"):
-        make(replace(VERTICAL, label_receivers=(2,)), helpers=1)
-
-
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def drafts(tmp_path, monkeypatch):
     """A folder with two parties' keys and drafts, which share the column `shape`."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "all.json").write_text(dump_schema(SCHEMA))
@@ -156,17 +149,17 @@ STUDY = "study --schema all.json --max-rows 99 --out s.toml --party a h:1 a.crt 
 BY_COLUMNS = "b.crt --partition vertical --id id --holds b b.json --holds a a.json "
 
 
-def test_keys_are_private_and_never_replaced_unasked(desk, capsys):
-    certificate = load_certificate(desk / "a.crt")
-    assert stat.S_IMODE((desk / "a.key").stat().st_mode) == 0o600
+def test_keys_are_private_and_never_replaced_unasked(drafts, capsys):
+    certificate = load_certificate(drafts / "a.crt")
+    assert stat.S_IMODE((drafts / "a.key").stat().st_mode) == 0o600
     assert main(["keys", "a"]) == 1
     assert "a.key exists" in capsys.readouterr().err
-    assert load_identity(desk / "a.key").certificate == certificate
+    assert load_identity(drafts / "a.key").certificate == certificate
 
 
-def test_a_shared_column_goes_to_the_second_party_and_labels_to_the_named(desk):
+def test_a_shared_column_goes_to_the_second_party_and_labels_to_the_named(drafts):
     assert main((STUDY + BY_COLUMNS + "--reveal labels --labels-to b").split()) == 0
-    plan = load_study(desk / "s.toml").plan
+    plan = load_study(drafts / "s.toml").plan
     assert (plan.owners, plan.method.label_receivers) == ((0, 1, 1), (1,))
 
 
@@ -183,7 +176,7 @@ def test_a_shared_column_goes_to_the_second_party_and_labels_to_the_named(desk):
         (BY_COLUMNS + "--reveal labels", "--labels-to NAME"),
     ],
 )
-def test_a_faulty_study_is_not_written(desk, capsys, flags, message):
+def test_a_faulty_study_is_not_written(drafts, capsys, flags, message):
     assert main((STUDY + flags).split()) == 1
     assert message in capsys.readouterr().err
-    assert not (desk / "s.toml").exists()
+    assert not (drafts / "s.toml").exists()
