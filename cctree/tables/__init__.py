@@ -6,7 +6,8 @@ hold, and `encode` numbers each cell by its place in the schema.
 
 from cctree.tables.codes import encode, held_attributes
 from cctree.tables.draft import Draft, draft_schema, settle_schema
-from cctree.tables.ids import check_ids, write_labels
+from cctree.tables.ids import check_ids, id_keys
+from cctree.tables.labels import as_cells, write_labels
 from cctree.tables.partitioned import open_counter
 from cctree.tables.reading import read_table
 from cctree.tables.schemafile import dump_schema, load_schema
@@ -15,11 +16,13 @@ from cctree.tables.table import Table
 __all__ = [
     "Draft",
     "Table",
+    "as_cells",
     "check_ids",
     "draft_schema",
     "dump_schema",
     "encode",
     "held_attributes",
+    "id_keys",
     "load_schema",
     "open_counter",
     "read_table",

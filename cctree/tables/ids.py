@@ -1,8 +1,4 @@
-"""Row IDs: checking them, and writing them out beside each row's cluster."""
-
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+"""Row IDs, and the keys by which those of different tables match."""
 
 import numpy as np
 import pyarrow as pa
@@ -13,73 +9,100 @@ from cctree.tables.cells import are_blank
 from cctree.tables.table import Table
 from protocols.errors import InputError
 
-if TYPE_CHECKING:
-    from cctree.joint.outcome import Labels
+_SCIENTIFIC = r"^[0-9]([.,][0-9]+)?[eE]\+[0-9]+$"
+_SPREADSHEET_DIGITS = 15  # it turns the further digits of a number into zeros
+_TOO_MANY_ZEROS = 6  # so many last digits are all zero by chance once in a million
 
-_ROWS_AT_ONCE = 1 << 16
 
+def id_keys(table: Table, exact: bool = False) -> pa.StringArray:
+    """Each row's ID without leading zeros, a trailing .0 or capitals; if `exact`, as written.
 
-def check_ids(table: Table) -> None:
-    """Vertical rows are matched by ID, so each needs its own."""
+    Refuses IDs that are empty, rounded or repeated, since rows would match wrongly or not at all.
+    """
     if not table.in_memory:
         raise InputError(f"{table.origin}: a vertical run needs one file or a pandas DataFrame.")
-    if table.ids is None:
-        raise InputError("Vertical rows are matched by an ID column; name it with --id.")
-    if (empty := np.flatnonzero(are_blank(table.ids))).size:
+    if (ids := table.ids) is None:
+        raise InputError("Vertical rows are matched by an ID column. Name it with `id_column`.")
+    if (empty := np.flatnonzero(are_blank(ids))).size:
         raise InputError(
             f"{table.origin}, {table.place(int(empty[0]))}: the ID is empty. "
             "Give every row an ID, or delete the row."
         )
-    encoded = table.ids.dictionary_encode()
-    if len(encoded.dictionary) < len(table):
-        firsts = encoded.indices.to_numpy()  # numbered in order of first appearance
-        row = int(np.argmax(firsts != np.arange(len(table))))
+    _refuse_scientific(table, ids)
+    keys = ids if exact else _keys(ids)
+    if not exact:
+        _refuse_zeroed(table, ids, keys)
+    _refuse_repeats(table, ids, keys)
+    return keys
+
+
+def _keys(ids: pa.StringArray) -> pa.StringArray:
+    if pc.string_is_ascii(ids).false_count:
+        keys = pc.utf8_lower(pc.utf8_upper(ids))  # both ways, since Greek has two small sigmas
+    else:
+        keys = pc.ascii_lower(ids)
+    keys = _without_point(pc.ascii_ltrim(keys, "0"))
+    zero = pc.equal(keys, "")
+    return pc.if_else(zero, "0", keys) if zero.true_count else keys
+
+
+def _without_point(keys: pa.StringArray) -> pa.StringArray:
+    """Drop a point that only zeros follow. Trimming is far faster than a pattern."""
+    trimmed = pc.ascii_rtrim(keys, "0")
+    pointed = pc.and_(pc.ends_with(trimmed, "."), pc.ends_with(keys, "0"))
+    if not pointed.true_count:
+        return keys
+    return pc.if_else(pointed, pc.utf8_slice_codeunits(trimmed, 0, -1), keys)
+
+
+def _refuse_scientific(table: Table, ids: pa.StringArray) -> None:
+    signed = np.flatnonzero(pc.match_substring(ids, "+"))
+    rows = signed[np.flatnonzero(pc.match_substring_regex(ids.take(signed), _SCIENTIFIC))]
+    if rows.size:
+        raise InputError(_rounded(table, ids, int(rows[0])))
+
+
+def _refuse_zeroed(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> None:
+    """One long number may end in zeros. If they all do, digits were lost."""
+    lengths = pc.binary_length(keys).to_numpy()
+    long = np.flatnonzero(lengths > _SPREADSHEET_DIGITS)
+    long = long[np.flatnonzero(pc.ascii_is_decimal(keys.take(long)))]
+    kept = pc.binary_length(pc.ascii_rtrim(keys.take(long), "0")).to_numpy()
+    zeros = (lengths[long] - _SPREADSHEET_DIGITS).sum()
+    if zeros >= _TOO_MANY_ZEROS and kept.max() == _SPREADSHEET_DIGITS:
         raise InputError(
-            f"{table.origin}: duplicate ID {shown(table.ids[row].as_py())} in "
-            f"{table.place(int(firsts[row]))} and {table.place(row)}. Keep one row for each ID."
+            f"{_rounded(table, ids, int(long[0]))} If your long IDs really all end in zeros, "
+            "match them as written with `exact_ids=True`."
         )
 
 
-def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | None) -> None:
-    """CSV of each row's ID, or else its number, and its cluster: empty if it has none."""
-    if isinstance(file, str | os.PathLike):
-        with Path(file).open("w", encoding="utf-8", newline="") as stream:
-            return write_labels(stream, labels, id_column)
-    ids = labels.ids
-    if ids is not None and not isinstance(ids, pa.Array):
-        ids = pa.array(ids, pa.string())
-    name = "row" if ids is None else id_column or "id"
-    heading = _as_cells(pa.array([name]), file.isatty())[0].as_py()
-    file.write(f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n")
-    # Each cluster's end of line is spelled once. NO_CLUSTER, which is -1, takes the first.
-    endings = pa.array(
-        [",\n", *(f",{n}\n" for n in range(int(labels.clusters.max(initial=0)) + 1))]
+def _rounded(table: Table, ids: pa.StringArray, row: int) -> str:
+    return (
+        f"{table.origin}, {table.place(row)}: the ID {shown(ids[row].as_py())} has been rounded, "
+        "as a spreadsheet does to long numbers. Export the table again with its IDs as text."
     )
-    for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
-        clusters = labels.clusters[start : start + _ROWS_AT_ONCE].astype(np.int64)
-        if ids is None:
-            keys = pa.array(np.arange(start + 1, start + 1 + len(clusters))).cast(pa.string())
-        else:
-            keys = _as_cells(ids.slice(start, len(clusters)).cast(pa.string()), file.isatty())
-        lines = pc.binary_join_element_wise(keys, endings.take(clusters + 1), "")
-        file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_py())
-    return None
 
 
-def _as_cells(texts: pa.StringArray, terminal: bool) -> pa.StringArray:
-    """Change only what a spreadsheet would run as a formula, and in a way that can be undone.
-
-    Such a text gains an apostrophe, as does one that already starts with apostrophes before it.
-    """
-    if not pc.match_substring_regex(texts, r"""^['=+\-@]|[",;\p{Cc}]""").true_count:
-        return texts
-    formula = pc.and_not(
-        pc.match_substring_regex(texts, r"^'*[=+\-@\t\r]"),
-        pc.match_substring_regex(texts, r"^-[0-9]+$"),
+def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> None:
+    encoded = keys.dictionary_encode()
+    if len(encoded.dictionary) == len(keys):
+        return
+    firsts = encoded.indices.to_numpy()  # numbered in order of first appearance
+    row = int(np.argmax(firsts != np.arange(len(keys))))
+    first = int(firsts[row])
+    one, other = ids[first].as_py(), ids[row].as_py()
+    places = f"{table.place(first)} and {table.place(row)}"
+    if one == other:
+        raise InputError(
+            f"{table.origin}: duplicate ID {shown(one)} in {places}. Keep one row for each ID."
+        )
+    raise InputError(
+        f"{table.origin}: {shown(one)} and {shown(other)}, in {places}, count as one ID, since "
+        "leading zeros, a trailing .0 and letter case are ignored. If they are one person, keep "
+        "one row. If not, have all parties match IDs exactly as written, with `exact_ids=True`."
     )
-    texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
-    if terminal:
-        texts = pc.replace_substring_regex(texts, r"\p{Cc}", "\ufffd")
-    special = pc.match_substring_regex(texts, '[",;\t\r\n]')  # any spreadsheet's separator
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(special, quoted, texts)
+
+
+def check_ids(table: Table) -> None:
+    """Vertical rows are matched by ID, so each needs its own."""
+    id_keys(table, exact=True)

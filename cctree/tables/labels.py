@@ -1,0 +1,59 @@
+"""Each row's ID and cluster, as a CSV file."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+if TYPE_CHECKING:
+    from cctree.joint.outcome import Labels
+
+_ROWS_AT_ONCE = 1 << 16
+
+
+def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | None) -> None:
+    """CSV of each row's ID, or else its number, and its cluster: empty if it has none."""
+    if isinstance(file, str | os.PathLike):
+        with Path(file).open("w", encoding="utf-8", newline="") as stream:
+            return write_labels(stream, labels, id_column)
+    ids = labels.ids
+    if ids is not None and not isinstance(ids, pa.Array):
+        ids = pa.array(ids, pa.string())
+    name = "row" if ids is None else id_column or "id"
+    heading = as_cells(pa.array([name]), file.isatty())[0].as_py()
+    file.write(f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n")
+    # Each cluster's end of line is spelled once. NO_CLUSTER, which is -1, takes the first.
+    endings = pa.array(
+        [",\n", *(f",{n}\n" for n in range(int(labels.clusters.max(initial=0)) + 1))]
+    )
+    for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
+        clusters = labels.clusters[start : start + _ROWS_AT_ONCE].astype(np.int64)
+        if ids is None:
+            keys = pa.array(np.arange(start + 1, start + 1 + len(clusters))).cast(pa.string())
+        else:
+            keys = as_cells(ids.slice(start, len(clusters)).cast(pa.string()), file.isatty())
+        lines = pc.binary_join_element_wise(keys, endings.take(clusters + 1), "")
+        file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_py())
+    return None
+
+
+def as_cells(texts: pa.StringArray, terminal: bool = False) -> pa.StringArray:
+    """Change only what a spreadsheet would run as a formula, and in a way that can be undone.
+
+    Such a text gains an apostrophe, as does one that already starts with apostrophes before it.
+    """
+    if not pc.match_substring_regex(texts, r"""^['=+\-@]|[",;\p{Cc}]""").true_count:
+        return texts
+    formula = pc.and_not(
+        pc.match_substring_regex(texts, r"^'*[=+\-@\t\r]"),
+        pc.match_substring_regex(texts, r"^-[0-9]+$"),
+    )
+    texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
+    if terminal:
+        texts = pc.replace_substring_regex(texts, r"\p{Cc}", "\ufffd")
+    special = pc.match_substring_regex(texts, '[",;\t\r\n]')  # any spreadsheet's separator
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(special, quoted, texts)
