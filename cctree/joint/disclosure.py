@@ -15,7 +15,13 @@ class Disclosure(NamedTuple):
 
 def disclosures(plan: Plan) -> list[Disclosure]:
     """Beyond the plan itself, which is public."""
-    parts = (plan.protocol.disclosures, _by_matching, _by_agreement, _by_backend)
+    parts = (plan.protocol.disclosures, _by_matching, _by_agreement, _by_labels, _by_backend)
+    return [Disclosure(*entry) for part in parts for entry in part(plan)]
+
+
+def assigning_disclosures(plan: Plan) -> list[Disclosure]:
+    """When new vertical rows are labelled by a tree that all hold."""
+    parts = (_by_matching, _by_labels, _by_backend)
     return [Disclosure(*entry) for part in parts for entry in part(plan)]
 
 
@@ -42,6 +48,9 @@ def _by_matching(plan: Plan) -> Iterator[tuple[str, str]]:
 def _by_agreement(plan: Plan) -> Iterator[tuple[str, str]]:
     if plan.method.reveal_sizes:
         yield EVERYONE, "the size of each cluster"
+
+
+def _by_labels(plan: Plan) -> Iterator[tuple[str, str]]:
     if receivers := plan.method.label_receivers:
         yield plan.named(receivers), "each row's cluster, and so that row's values along its path"
 

@@ -114,7 +114,8 @@ class Protocol:
             raise InputError(
                 f"Protocol {self.name} takes no {method.partition} data. Use the default protocol."
             )
-        if not 2 <= holders <= (most := self.max_holders[method.partition]):
+        most = self.max_holders[method.partition]
+        if not 2 <= holders <= most:
             allowed = "2" if most == 2 else f"2 to {most}"
             raise InputError(
                 f"Protocol {self.name} on {method.partition} data takes {allowed} parties with "
@@ -159,6 +160,10 @@ class Protocol:
         self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
     ) -> Grown:
         """Take part with matched rows, whose codes are 0 where another party holds them."""
+        raise NotImplementedError
+
+    def assign(self, network: Network, plan: Plan, tree: Tree, codes: Integers) -> Grown:
+        """Label matched vertical rows by a known tree, if `assign` is among the options."""
         raise NotImplementedError
 
     def _backend(self, task: Task, name: str | None, parties: int) -> Backend:

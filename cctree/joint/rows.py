@@ -22,6 +22,7 @@ class OwnRows:
     ids: "pa.Array | None" = None
     id_column: str | None = None
     origin: str = ""
+    keys: "pa.Array | None" = None  # vertical: the IDs as they are matched, if spelt otherwise
 
     @classmethod
     def of(cls, table: Table, schema: Schema, id_column: str | None = None) -> Self:

@@ -1,5 +1,6 @@
 """One party's side of a joint run, whichever protocol the plan names."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,9 @@ from cctree.joint.matching import matched_rows
 from cctree.joint.outcome import Labels, Outcome
 from cctree.joint.plan import Grown, Plan
 from cctree.joint.rows import OwnRows
-from cctree.tables import Table, check_ids, encode
+from cctree.tables import Table, encode, id_keys
 from cctree.tree.growth import Progress
-from cctree.tree.tree import NO_CLUSTER
+from cctree.tree.tree import NO_CLUSTER, Tree
 from protocols import psi
 from protocols.arrays import Integers
 from protocols.clear import add_up
@@ -19,23 +20,26 @@ from protocols.errors import InputError
 from protocols.network.mesh import Network
 
 
-def hold(table: Table, plan: Plan, me: int, id_column: str | None = None) -> OwnRows:
-    """Check and encode a table. Whatever can be refused offline is refused here."""
-    id_column = id_column or plan.method.id_column
-    if plan.method.vertical:
-        check_ids(table)
-    if len(table) > plan.max_rows and not plan.method.intersects:
+def hold(
+    table: Table, plan: Plan, me: int, id_column: str | None = None, tree: Tree | None = None
+) -> OwnRows:
+    """Check and encode a table. Whatever can be refused offline is refused here.
+
+    New vertical rows for a known `tree` need only the columns that it uses, and may be any number.
+    """
+    method, id_column = plan.method, id_column or plan.method.id_column
+    if method.intersects and len(table) > psi.MAX_ITEMS:
+        raise InputError(f"{table.origin}: an intersection takes at most {psi.MAX_ITEMS:,} rows.")
+    if len(table) > plan.max_rows and not method.intersects and tree is None:
         raise InputError(
             f"{table.origin} has {len(table):,} rows, more than max_rows = {plan.max_rows:,}. "
-            "Raise max_rows."
+            "Raise `max_rows`."
         )
-    if plan.method.intersects and len(table) > psi.MAX_ITEMS:
-        raise InputError(f"{table.origin}: an intersection takes at most {psi.MAX_ITEMS:,} rows.")
-    if plan.method.vertical:
-        return OwnRows(
-            encode(table, plan.schema, plan.attributes_of(me)), table.ids, id_column, table.origin
-        )
-    return OwnRows.of(table, plan.schema, id_column)
+    if not method.vertical:
+        return OwnRows.of(table, plan.schema, id_column)
+    keys = id_keys(table, method.exact_ids)
+    attributes = [j for j in plan.attributes_of(me) if tree is None or j in tree.verdicts]
+    return OwnRows(encode(table, plan.schema, attributes), table.ids, id_column, table.origin, keys)
 
 
 def take_part(
@@ -46,20 +50,31 @@ def take_part(
     check: PrivacyCheck | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """`holding` is None for a helper, which computes but has no data."""
-    own = holding or OwnRows(np.zeros((len(plan.schema), 0), np.uint16))
+    """Grow the tree with the others. `holding` is None for a helper, which has no data."""
+    own, protocol = holding or _no_rows(plan), plan.protocol
+
+    def grow_vertical(codes: Integers) -> Grown:
+        if codes.shape[1] > plan.max_rows:
+            raise InputError(
+                f"More than max_rows = {plan.max_rows:,} IDs are in common. Raise `max_rows`."
+            )
+        return protocol.grow_vertical(network, plan, codes, progress)
+
     if plan.method.vertical:
-        tree, clusters, notes = _match_and_grow(network, plan, own, progress)
+        grown = _on_matched_rows(network, plan, own, grow_vertical)
     else:
-        tree, clusters, notes = plan.protocol.grow_horizontal(network, plan, own, check, progress)
-    labels = (
-        {}
-        if clusters is None
-        else {plan.names[network.me]: Labels(clusters, own.ids, own.id_column)}
+        grown = protocol.grow_horizontal(network, plan, own, check, progress)
+    return _finish(network, plan, own, grown)
+
+
+def assign_jointly(network: Network, plan: Plan, tree: Tree, holding: OwnRows | None) -> Outcome:
+    """Label new vertical rows for the plan's receivers, by a tree that every party holds."""
+    own, protocol = holding or _no_rows(plan), plan.protocol
+    protocol.require(["assign"])
+    grown = _on_matched_rows(
+        network, plan, own, lambda codes: protocol.assign(network, plan, tree, codes)
     )
-    # Without a backend, messages are the parties' own trees, whose sizes the total would show.
-    cost = network.finish(share_total=plan.backend is not None)
-    return Outcome(tree, cost, labels, plan, notes, (own.origin,) if own.origin else ())
+    return _finish(network, plan, own, grown)
 
 
 def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Outcome:
@@ -69,29 +84,46 @@ def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Out
     """
     if holding is None or holding.codes is None or (outcome.plan and outcome.plan.method.vertical):
         return outcome
-    return replace(
-        outcome,
-        labels={name: Labels(outcome.tree.assign(holding.codes), holding.ids, holding.id_column)},
-    )
+    labels = Labels(outcome.tree.assign(holding.codes), holding.ids, holding.id_column)
+    return replace(outcome, labels={name: labels})
 
 
-def _match_and_grow(network: Network, plan: Plan, own: OwnRows, progress: Progress | None) -> Grown:
+def _no_rows(plan: Plan) -> OwnRows:
+    return OwnRows(np.zeros((len(plan.schema), 0), np.uint16))
+
+
+def _on_matched_rows(
+    network: Network, plan: Plan, own: OwnRows, work: Callable[[Integers], Grown]
+) -> Grown:
+    """Line the rows up, do the work on them, and put any labels back in the table's order."""
     assert own.codes is not None
     order: Integers = np.zeros(0, np.intp)
-    if network.me < plan.holders:
-        order = matched_rows(network, plan.method.match, own.ids)
+    if holds := network.me < plan.holders:
+        order = matched_rows(network, plan.method.match, own.ids if own.keys is None else own.keys)
     codes = own.codes.take(order, axis=1)
-    if network.size > plan.holders:
+    if plan.helpers:
         (rows,) = add_up(network, np.array([len(order) * (network.me == 0)]))
-        if network.me >= plan.holders:
-            codes = np.zeros((len(codes), min(max(rows, 0), plan.max_rows)), codes.dtype)
-    if len(order) > plan.max_rows:
-        raise InputError(f"More than max_rows = {plan.max_rows:,} IDs are in common. Raise it.")
-    if plan.method.intersects and network.me < plan.holders and not len(order):
-        raise InputError("The parties have no ID in common. IDs are text, so 007 is not 7.")
-    grown = plan.protocol.grow_vertical(network, plan, codes, progress)
-    if grown.clusters is None:
-        return grown
+        if not 0 <= rows <= max(plan.max_rows, psi.MAX_ITEMS):
+            raise network.malformed(0, "an impossible number of rows")
+        if not holds:
+            codes = np.zeros((len(codes), rows), codes.dtype)
+    if plan.method.intersects and not codes.shape[1]:
+        raise InputError("The parties have no ID in common. Check that all name the right column.")
+    tree, matched, notes = work(codes)
+    if holds and plan.method.intersects:
+        share = f"{len(order):,} of the {own.codes.shape[1]:,} rows"
+        notes = (f"{share} of {plan.names[network.me]} matched by ID, and were used.", *notes)
+    if matched is None:
+        return Grown(tree, None, notes)
     clusters = np.full(own.codes.shape[1], NO_CLUSTER)
-    clusters[order] = grown.clusters
-    return grown._replace(clusters=clusters)
+    clusters[order] = matched
+    return Grown(tree, clusters, notes)
+
+
+def _finish(network: Network, plan: Plan, own: OwnRows, grown: Grown) -> Outcome:
+    # Without a backend, messages are the parties' own trees, whose sizes the total would show.
+    cost = network.finish(share_total=plan.backend is not None)
+    labels = {}
+    if grown.clusters is not None:
+        labels[plan.names[network.me]] = Labels(grown.clusters, own.ids, own.id_column)
+    return Outcome(grown.tree, cost, labels, plan, grown.notes, (own.origin,) if own.origin else ())

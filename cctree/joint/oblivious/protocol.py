@@ -26,7 +26,7 @@ class Oblivious(Protocol):
     name = "oblivious"
     task = "circuits"
     max_holders = {"horizontal": 64, "vertical": 2}  # noqa: RUF012
-    options = frozenset({"backend", "helpers", "reveal", "budget_bytes"})
+    options = frozenset({"backend", "helpers", "reveal", "budget_bytes", "assign"})
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         yield EVERYONE, "the tree, with each leaf marked small or pure"
@@ -66,6 +66,12 @@ class Oblivious(Protocol):
         if not plan.method.label_receivers:
             return Grown(tree)
         budget.allow_labels(tree)
+        return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
+
+    def assign(self, network: Network, plan: Plan, tree: Tree, codes: Integers) -> Grown:
+        assert plan.backend
+        WithinBudget(plan, codes.shape[1]).allow_labels(tree)
+        circuits = plan.backend.open_circuits(network)
         return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
 
 
