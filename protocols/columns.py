@@ -1,28 +1,71 @@
-"""Categorical columns that two parties hold between them, seen as rows of bits."""
+"""Categorical columns that parties hold between them, and what a backend can count in them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
 
 import numpy as np
 
 from protocols.arrays import Bools, Integers
+from protocols.shared import Numbers, Shared
 
 
+@dataclass(frozen=True)
 class Columns:
-    """`codes` is columns by items, and 0 in the columns that this party does not own.
+    """One party's view of columns over the same items. Only `codes` is private."""
 
-    There is an *indicator* for every value but 0 of every column: which items have that value.
-    Together they can be far larger than the codes, so they are made when they are needed.
-    """
+    codes: Integers  # columns by items; 0 in the columns that this party does not own
+    widths: Integers  # by column: its number of values
+    owners: Integers  # by column: the party that holds it
 
-    def __init__(self, codes: Integers, widths: Integers, owners: Integers) -> None:
-        self.codes, self.widths = codes, widths
-        self.column_of = np.repeat(np.arange(len(widths)), widths - 1)
-        self.owner_of = owners[self.column_of]
-        firsts = np.cumsum(widths - 1) - (widths - 1)
-        self._values = (np.arange(len(self.column_of)) - firsts[self.column_of] + 1).astype(
-            codes.dtype
-        )
+    @classmethod
+    def blank(cls, widths: Integers, owners: Integers, items: int) -> Self:
+        """The view of a party that holds nothing. It takes no memory."""
+        return cls(np.broadcast_to(np.uint16(0), (len(widths), items)), widths, owners)
+
+    @property
+    def items(self) -> int:
+        """How many items there are."""
+        return int(self.codes.shape[1])
+
+    def indicators(self, column: int, items: slice) -> Bools:
+        """Values by items: whether the item has that value."""
+        values = np.arange(self.widths[column], dtype=self.codes.dtype)
+        return self.codes[column, items] == values[:, None]
+
+    @cached_property
+    def column_of(self) -> Integers:
+        return np.repeat(np.arange(len(self.widths)), self.widths - 1)
+
+    @cached_property
+    def owner_of(self) -> Integers:
+        return self.owners[self.column_of]
 
     def indicators_of(self, chosen: Bools) -> Integers:
         return np.flatnonzero(chosen[self.column_of])
 
     def bits(self, indicators: Integers, items: slice) -> Bools:
-        return self.codes[self.column_of[indicators], items] == self._values[indicators, None]
+        columns = self.column_of[indicators]
+        values = indicators - (np.cumsum(self.widths - 1) - self.widths)[columns]
+        return self.codes[columns, items] == values.astype(self.codes.dtype)[:, None]
+
+
+class Sets(Shared):
+    """Secret sets of items, along the first axis. A set minus a subset of it is a set."""
+
+
+class SharedColumns(Protocol):
+    """Secret sets of items, and their histograms. Nothing is opened.
+
+    Both operations take a batch of requests, at least one. Request i is about `sets[which[i]]`.
+    """
+
+    @property
+    def everything(self) -> Sets:
+        """One set, of all the items."""
+
+    def narrow(self, sets: Sets, which: Integers, ranges: Integers) -> Sets:
+        """For each row (column, low, high) of `ranges`, the members with low <= value < high."""
+
+    def count(self, sets: Sets, which: Integers, columns: Integers, width: int) -> Numbers:
+        """How many members have each value of the column: flat, and right modulo 2^width."""

@@ -47,7 +47,9 @@ class ShuffledDecider:
         schema, rows = plan.schema, codes.shape[1]
         self._columns = columns = Columns(codes, schema.widths, np.array(plan.owners))
         everything = np.arange(len(columns.owner_of)), slice(None)
-        bits = shuffle(circuits.transfers, columns.bits(*everything), columns.owner_of)
+        bits = shuffle(
+            circuits.transfers, columns.bits(*everything).view("u1"), columns.owner_of == 1
+        )
         # Shares of each row's one-hot values, and of its codes, which are sums of those.
         self._cells = np.empty((rows, len(bits)), unsigned(share_width(plan)))
         self._codes = np.zeros((len(schema), rows), np.uint16)
