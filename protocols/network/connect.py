@@ -18,13 +18,13 @@ from protocols.network.contact import Address, Contact, check_distinct
 from protocols.network.frames import Kind
 from protocols.network.hello import Hello
 from protocols.network.identity import Identity
-from protocols.network.link import Link, give_up, pump
+from protocols.network.link import Link, abort, poll_links
 from protocols.network.mesh import DEFAULT_PATIENCE, Network, neighbours
-from protocols.network.sockets import Dialler, listen_on
+from protocols.network.tcp import Dialler, listen_on
 from protocols.network.tls import TlsLink, pinned_context
 
 DEFAULT_WAIT = 600.0  # seconds for all parties to come
-_MOST_ATTEMPTS = 128  # local: unfinished connections; one more pushes out the oldest
+_MOST_HANDSHAKES = 128  # local: unfinished connections; one more pushes out the oldest
 _TICK = 0.05
 
 
@@ -49,19 +49,19 @@ def connect(
     names = [contact.name for contact in contacts]
     hello = Hello({**settings, "names of the parties": names, "silence_limit": float(patience)})
     peers = neighbours(me, len(contacts), star)
-    meeting = _Meeting(me, {peer: contacts[peer] for peer in peers}, hello, patience, notify)
-    with meeting.cleanup:
-        meeting.listen_and_dial(identity, listen or contacts[me].address)
+    connector = _Connector(me, {peer: contacts[peer] for peer in peers}, hello, patience, notify)
+    with connector.cleanup:
+        connector.listen_and_dial(identity, listen or contacts[me].address)
         try:
-            meeting.hold(wait)
+            connector.wait_for_all(wait)
         except BaseException:
-            give_up(meeting.links.values())
+            abort(connector.links.values())
             raise
-    return Network(me, names, meeting.links, patience)
+    return Network(me, names, connector.links, patience)
 
 
 @dataclass(eq=False)
-class _Attempt:
+class _Handshake:
     link: TlsLink
     origin: str
     dialled: int | None = None  # the peer, if we made the call
@@ -69,7 +69,7 @@ class _Attempt:
     began: float = field(default_factory=time.monotonic)
 
 
-class _Meeting:
+class _Connector:
     def __init__(
         self,
         me: int,
@@ -86,9 +86,9 @@ class _Meeting:
         self._contexts: dict[int | None, SSLContext] = {}  # by peer dialled; None: for callers
         self._listeners: list[socket.socket] = []
         self._dialler = self.cleanup.enter_context(closing(Dialler()))
-        self._attempts: list[_Attempt] = []
+        self._handshakes: list[_Handshake] = []
         self._dropped: dict[str, str] = {}  # by fault, the first connection that had it
-        self.cleanup.callback(self._close_attempts)
+        self.cleanup.callback(self._close_handshakes)
 
     def listen_and_dial(self, identity: Identity, address: Address) -> None:
         if self._callers:
@@ -101,15 +101,15 @@ class _Meeting:
                 self._dialler.dial(peer, contact.address)
                 self._notify(f"Dialling {contact.name} at {contact.address}.")
 
-    def hold(self, wait: float) -> None:
+    def wait_for_all(self, wait: float) -> None:
         deadline = time.monotonic() + wait
         while absent := [peer for peer in self._peers if peer not in self.links]:
             if time.monotonic() > deadline:
                 raise self._absence(absent, wait)
-            self._admit()
-            self._tend()
-            for attempt in list(self._attempts):
-                self._advance(attempt)
+            self._accept()
+            self._poll()
+            for handshake in list(self._handshakes):
+                self._advance(handshake)
         self.cleanup.close()
         for link in self.links.values():
             link.put(Kind.DATA)  # "ready"
@@ -119,73 +119,77 @@ class _Meeting:
                     f"After {wait:g} seconds, not everyone has reached {self._names(unready)}. "
                     "Check that all parties have started."
                 )
-            self._tend()
+            self._poll()
         for link in self.links.values():
             link.take()
 
-    def _admit(self) -> None:
+    def _accept(self) -> None:
         for peer, connection in self._dialler.answered():
             contact = self._peers[peer]
             link = TlsLink(connection, self._contexts[peer], [contact.certificate])
-            self._attempts.append(_Attempt(link, f"to {contact.address}", peer))
+            self._handshakes.append(_Handshake(link, f"to {contact.address}", peer))
         for listener in self._listeners:
             with suppress(BlockingIOError, ConnectionError):
                 connection, (host, *_) = listener.accept()
                 link = TlsLink(connection, self._contexts[None], self._callers)
-                self._attempts.append(_Attempt(link, f"from {host}"))
-        if len(self._attempts) > _MOST_ATTEMPTS:
-            oldest = min(self._attempts, key=lambda attempt: attempt.greeted)
+                self._handshakes.append(_Handshake(link, f"from {host}"))
+        if len(self._handshakes) > _MOST_HANDSHAKES:
+            oldest = min(self._handshakes, key=lambda handshake: handshake.greeted)
             oldest.link.end("was too slow among too many")
 
-    def _tend(self) -> None:
+    def _poll(self) -> None:
         for peer, link in self.links.items():
             if link.fault:
                 raise PeerError(f"{self._peers[peer].name} {link.fault}.")
         now = time.monotonic()
-        unfinished = [attempt.link for attempt in self._attempts]
-        pump([*self.links.values(), *unfinished], _TICK, self._listeners)
+        unfinished = [handshake.link for handshake in self._handshakes]
+        poll_links([*self.links.values(), *unfinished], _TICK, self._listeners)
         for link in self.links.values():
             link.keep_alive(now, self._patience)
 
-    def _advance(self, attempt: _Attempt) -> None:
-        link = attempt.link
-        if link.certificate and not attempt.greeted:
+    def _advance(self, handshake: _Handshake) -> None:
+        link = handshake.link
+        if link.certificate and not handshake.greeted:
             link.put(Kind.DATA, 0, self._hello.message)
-            attempt.greeted = True
-        if time.monotonic() - attempt.began > self._patience:
+            handshake.greeted = True
+        if time.monotonic() - handshake.began > self._patience:
             link.end(f"did not introduce itself within {self._patience:g} seconds")
         if link.inbox:
-            self._welcome(attempt)
+            self._establish(handshake)
         elif link.fault:
-            self._drop(attempt)
+            self._drop(handshake)
 
-    def _welcome(self, attempt: _Attempt) -> None:
-        link = attempt.link
+    def _establish(self, handshake: _Handshake) -> None:
+        link = handshake.link
         peer = next(p for p, known in self._peers.items() if known.certificate == link.certificate)
         name = self._peers[peer].name
         if peer in self.links:
             link.end(f"came from a second process of {name}")
-            self._drop(attempt)
+            self._drop(handshake)
             return
-        self._attempts.remove(attempt)
+        self._handshakes.remove(handshake)
         self.links[peer] = link
         self._hello.compare(link.take().payload, name)
         self._notify(f"Connected to {name}.")
 
-    def _drop(self, attempt: _Attempt) -> None:
-        self._attempts.remove(attempt)
-        attempt.link.socket.close()
-        fault = str(attempt.link.fault)
+    def _drop(self, handshake: _Handshake) -> None:
+        self._handshakes.remove(handshake)
+        handshake.link.socket.close()
+        fault = str(handshake.link.fault)
         if fault not in self._dropped:  # once each, so that a port scan cannot flood the screen
-            self._dropped[fault] = f"Dropped a connection {attempt.origin}: the other end {fault}."
+            self._dropped[fault] = (
+                f"Dropped a connection {handshake.origin}: the other end {fault}."
+            )
             self._notify(f"{self._dropped[fault]} Still waiting.")
-        if attempt.dialled is not None:
-            self._dialler.dial(attempt.dialled, self._peers[attempt.dialled].address, again=True)
+        if handshake.dialled is not None:
+            self._dialler.dial(
+                handshake.dialled, self._peers[handshake.dialled].address, again=True
+            )
 
-    def _close_attempts(self) -> None:
+    def _close_handshakes(self) -> None:
         self._listeners.clear()
-        while self._attempts:
-            self._attempts.pop().link.socket.close()
+        while self._handshakes:
+            self._handshakes.pop().link.socket.close()
 
     def _absence(self, absent: list[int], wait: float) -> PeerError:
         unreached = [self._dialler.problems.get(peer) for peer in absent]

@@ -110,26 +110,26 @@ def _next_step(
 ) -> tuple[str, list[Any]]:
     pending = {party.pipe: party for party in parties}
     arrived: dict[Connection, tuple[str, Any]] = {}
-    knock_on: PeerError | None = None
+    secondary: PeerError | None = None
     deadline = None
     while pending and (ready := wait(list(pending), deadline and deadline - time.monotonic())):
         for pipe in filter(ready.__contains__, list(pending)):
             try:
-                kind, content = _hear(pending[pipe])
+                kind, content = _receive(pending[pipe])
             except PeerError as error:
-                knock_on, deadline = knock_on or error, deadline or time.monotonic() + _CAUSE_WAIT
+                secondary, deadline = secondary or error, deadline or time.monotonic() + _CAUSE_WAIT
                 del pending[pipe]
                 continue
             if kind != "report":
                 arrived[pending.pop(pipe).pipe] = kind, content
             elif on_report:
                 on_report(*content)
-    if knock_on:
-        raise knock_on
+    if secondary:
+        raise secondary
     return kind, [arrived[party.pipe][1] for party in parties]
 
 
-def _hear(party: _Party) -> tuple[str, Any]:
+def _receive(party: _Party) -> tuple[str, Any]:
     try:
         kind, content = party.pipe.recv()
     except (EOFError, ConnectionError):

@@ -20,7 +20,7 @@ from protocols.network.frames import (
 CHUNK = 1 << 18  # local: bytes handled at a time, few enough to stay in the processor's cache
 BEAT_INTERVAL = 2.0  # seconds, or a quarter of the patience if that is less
 CLOSED = "closed the connection"
-_LAST_WORDS = 0.5  # seconds that a failing party spends on telling the others
+_ABORT_WAIT = 0.5  # seconds that a failing party spends on telling the others
 _SHORT = 1 << 16  # local: up to here, joining header and payload is cheaper than a second send
 
 
@@ -84,7 +84,7 @@ class Link:
             size = 0
         if size:
             self.last_heard = time.monotonic()
-            self._absorb(self._buffer[:size])
+            self._feed(self._buffer[:size])
         else:
             self.end(CLOSED + " in the middle of a frame" * self._parser.mid_frame)
 
@@ -106,7 +106,7 @@ class Link:
         """The first fault stands. Frames that came before it can still be taken."""
         self.fault = self.fault or fault
         if self.fault == CLOSED:
-            self.stop_writing()  # the peer waits for this in `hang_up`
+            self.stop_writing()  # the peer waits for this in `disconnect`
 
     def stop_writing(self) -> None:
         with suppress(OSError):
@@ -118,7 +118,7 @@ class Link:
     def _refill(self) -> None:
         """A link that makes its bytes as they are needed adds the next ones to the outbox."""
 
-    def _absorb(self, data: Payload) -> None:
+    def _feed(self, data: Payload) -> None:
         try:
             frames = self._parser.feed(data)
         except MalformedFrame as problem:
@@ -132,7 +132,9 @@ class Link:
                 self._unread += HEADER.size + len(frame.payload)
 
 
-def pump(links: Iterable[Link], timeout: float, listeners: Iterable[socket.socket] = ()) -> None:
+def poll_links(
+    links: Iterable[Link], timeout: float, listeners: Iterable[socket.socket] = ()
+) -> None:
     """Move what bytes can be moved, waiting at most `timeout` seconds for the first.
 
     A caller at one of the `listeners` ends the wait too.
@@ -153,17 +155,17 @@ def pump(links: Iterable[Link], timeout: float, listeners: Iterable[socket.socke
                 watched[descriptor].read()
 
 
-def give_up(links: Collection[Link]) -> None:
+def abort(links: Collection[Link]) -> None:
     """Tell the peers that the run is over, but not why, and close."""
     for link in links:
         if link.outbox:
             link.end("was left in the middle of a frame")
         else:
             link.put(Kind.STOP)
-    hang_up(links, _LAST_WORDS)
+    disconnect(links, _ABORT_WAIT)
 
 
-def hang_up(links: Collection[Link], timeout: float) -> None:
+def disconnect(links: Collection[Link], timeout: float) -> None:
     """Close once the peers have read all, or after `timeout` seconds.
 
     Closing at once would answer a peer's next beat with a reset, which drops what is under way.
@@ -174,7 +176,7 @@ def hang_up(links: Collection[Link], timeout: float) -> None:
             for link in alive:
                 if not link.outbox:
                     link.stop_writing()
-            pump(alive, deadline - time.monotonic())
+            poll_links(alive, deadline - time.monotonic())
     finally:
         for link in links:
             link.socket.close()

@@ -8,7 +8,7 @@ from queue import Queue
 
 from protocols.errors import InputError
 
-Parcel = tuple[float, bytes]  # when it is due, and its bytes
+Chunk = tuple[float, bytes]  # when it is due, and its bytes
 
 
 def connected_pair(port: int = 0) -> tuple[socket.socket, socket.socket]:
@@ -49,7 +49,7 @@ class Relay:
             workers = []
             for source, sink in ((one, other), (other, one)):
                 sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                in_flight: Queue[Parcel] = Queue(maxsize=1024)
+                in_flight: Queue[Chunk] = Queue(maxsize=1024)
                 for work, end in ((self._admit, source), (self._deliver, sink)):
                     workers.append(
                         threading.Thread(target=work, args=(end, in_flight), daemon=True)
@@ -58,7 +58,7 @@ class Relay:
             for worker in workers:
                 worker.join()
 
-    def _admit(self, source: socket.socket, in_flight: Queue[Parcel]) -> None:
+    def _admit(self, source: socket.socket, in_flight: Queue[Chunk]) -> None:
         line_free = 0.0
         chunk_size = int(min(1 << 16, max(1, self._rate / 100)))  # a slow line trickles
         with suppress(OSError):
@@ -69,7 +69,7 @@ class Relay:
         in_flight.put((0.0, b""))
 
     @staticmethod
-    def _deliver(sink: socket.socket, in_flight: Queue[Parcel]) -> None:
+    def _deliver(sink: socket.socket, in_flight: Queue[Chunk]) -> None:
         for due, data in iter(in_flight.get, (0.0, b"")):
             time.sleep(max(0.0, due - time.monotonic()))
             with suppress(OSError):

@@ -9,7 +9,7 @@ from typing import Self
 from protocols.errors import Error, PeerError
 from protocols.network.cost import Cost
 from protocols.network.frames import MAX_PAYLOAD, Kind, Payload
-from protocols.network.link import BEAT_INTERVAL, CLOSED, Link, give_up, hang_up, pump
+from protocols.network.link import BEAT_INTERVAL, CLOSED, Link, abort, disconnect, poll_links
 
 DEFAULT_PATIENCE = 60.0  # seconds of silence after which a peer counts as stalled
 _GRACE = 5.0  # seconds that a computation may go on in vain, to end with its own message
@@ -43,25 +43,25 @@ class Network:
         self._interrupted = False
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._heart = threading.Thread(target=self._beat_while_computing, daemon=True)
+        self._heartbeat = threading.Thread(target=self._beat_while_computing, daemon=True)
 
     def __enter__(self) -> Self:
         self._started = time.perf_counter()
         for link in self._links.values():
             link.last_heard = link.last_spoke = time.monotonic()
-        self._heart.start()
+        self._heartbeat.start()
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self._closed.set()
-        self._heart.join()
+        self._heartbeat.join()
         if failure:
             cause = self._failure()
-            give_up(self._links.values())
+            abort(self._links.values())
             if self._interrupted:
                 raise cause from None
         else:
-            hang_up(self._links.values(), self._patience)
+            disconnect(self._links.values(), self._patience)
 
     def interrupt_when_lost(self, interrupt: Callable[[], None]) -> None:
         """Do not compute on for long once a peer is lost, until `finish`.
@@ -126,14 +126,14 @@ class Network:
 
     def _wait(self, awaited: Link, done: Callable[[], bool]) -> None:
         if time.monotonic() > self._next_check:  # a party that never has to wait must beat too
-            self._tend(0)
+            self._poll(0)
         while not done():
             # Another peer that has merely hung up may be done. If not, whoever needs it will stop.
             if awaited.fault or any(
                 link.fault not in (None, CLOSED) for link in self._links.values()
             ):
                 raise self._failure()
-            self._tend(self._tick)
+            self._poll(self._tick)
 
     def _failure(self) -> PeerError:
         faults = [(self.names[peer], self._links[peer].fault) for peer in self.peers]
@@ -144,7 +144,7 @@ class Network:
         while not self._closed.wait(self._tick):
             if self._lock.acquire(blocking=False):  # otherwise `_wait` is tending the links
                 try:
-                    self._tend(0)
+                    self._poll(0)
                 finally:
                     self._lock.release()
             if not any(link.fault for link in self._links.values()):
@@ -154,10 +154,10 @@ class Network:
                 self._interrupt, self._interrupted = None, True
                 interrupt()
 
-    def _tend(self, timeout: float) -> None:
+    def _poll(self, timeout: float) -> None:
         """Move bytes and, now and then, give a sign of life and look for the peers'."""
         now = time.monotonic()
-        pump(self._links.values(), timeout)
+        poll_links(self._links.values(), timeout)
         if now >= self._next_check:
             self._next_check = now + self._tick
             for link in self._links.values():

@@ -45,33 +45,33 @@ class TlsLink(Link):
         super().__init__(connection)
         self.certificate: bytes | None = None  # the peer's, once it has proved its key
         self._pins = pins
-        self._unsealed: deque[memoryview] = deque()
+        self._plaintext: deque[memoryview] = deque()
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         server_side = context.protocol == ssl.PROTOCOL_TLS_SERVER
         self._tls = context.wrap_bio(self._incoming, self._outgoing, server_side)
-        self._absorb(b"")  # a client speaks first
+        self._feed(b"")  # a client speaks first
 
     def _queue(self, parts: Iterable[memoryview]) -> None:
-        self._unsealed.extend(parts)
+        self._plaintext.extend(parts)
         self._refill()
 
     def _refill(self) -> None:
         """Encrypt a chunk at a time, so that a large message is never held twice."""
-        if self._unsealed and not self.outbox:
-            part = self._unsealed.popleft()
+        if self._plaintext and not self.outbox:
+            part = self._plaintext.popleft()
             if len(part) > CHUNK:
-                self._unsealed.appendleft(part[CHUNK:])
-            with suppress(ssl.SSLError):  # only after a fault, which `_absorb` has recorded
+                self._plaintext.appendleft(part[CHUNK:])
+            with suppress(ssl.SSLError):  # only after a fault, which `_feed` has recorded
                 self._tls.write(part[:CHUNK])
             self.outbox.append(memoryview(self._outgoing.read()))
 
-    def _absorb(self, data: Payload) -> None:
+    def _feed(self, data: Payload) -> None:
         self._incoming.write(data)
         try:
             if self.certificate is None:
                 self._shake_hands()
             while not self.fault and (record := self._tls.read(_RECORD_SIZE)):
-                super()._absorb(record)
+                super()._feed(record)
         except ssl.SSLWantReadError:
             pass
         except ssl.SSLError as error:

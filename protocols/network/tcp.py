@@ -21,7 +21,7 @@ def listen_on(address: Address) -> socket.socket:
         reason = str(error.strerror).partition(" (while")[0]
         raise InputError(
             f"Cannot listen on {address}: {reason}. Free the port or, if the others reach this "
-            "machine through a router, give its own address with --listen HOST:PORT."
+            "machine through a router, give its own address as `listen`."
         ) from None
     listener.setblocking(False)
     return listener
