@@ -7,16 +7,20 @@ from urllib.parse import urlsplit
 
 from protocols.errors import InputError
 from protocols.network.identity import Identity, is_certificate
+from protocols.network.topology import Hubs, listeners
 
 _LONGEST_NAME = 64
 
 
 class Address(NamedTuple):
+    """A host's name or IP address, and a TCP port."""
+
     host: str
     port: int
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """From HOST:PORT, with an IPv6 address in brackets."""
         try:
             parts = urlsplit(f"//{text}")
             if parts.hostname and parts.port and parts.hostname.encode("idna"):
@@ -35,8 +39,10 @@ class Address(NamedTuple):
 
 @dataclass(frozen=True)
 class Contact:
+    """One party, as all the others know it."""
+
     name: str
-    address: Address
+    address: Address | None  # None for a party that only dials
     certificate: bytes  # DER
 
     def __post_init__(self) -> None:
@@ -49,11 +55,23 @@ class Contact:
             raise InputError(f"The certificate of {self.name} is damaged; ask for it again.")
 
     def check_own(self, identity: Identity) -> None:
+        """Refuse a key that is not this party's."""
         if identity.certificate != self.certificate:
             raise InputError(
                 f"{identity.key_file} does not belong to the agreed certificate of {self.name}. "
                 "Give that party's key, or agree on the new certificate."
             )
+
+
+def check_contacts(contacts: Sequence[Contact], hubs: Hubs = None) -> None:
+    """Refuse parties that cannot be told apart, and one that is dialled but has no address."""
+    for party in listeners(len(contacts), hubs):
+        if contacts[party].address is None:
+            raise InputError(
+                f"{contacts[party].name} needs an address, because other parties dial it. "
+                "Give its HOST:PORT."
+            )
+    check_distinct(contacts)
 
 
 def check_distinct(contacts: Sequence[Contact]) -> None:

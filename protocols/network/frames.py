@@ -5,31 +5,36 @@ from enum import IntEnum
 from io import BytesIO
 from typing import NamedTuple
 
-WIRE_VERSION = 1  # agreed: raise it whenever any protocol's messages change
+WIRE_VERSION = 2  # agreed: raise it whenever any protocol's messages change
 HEADER = struct.Struct("<BII")
 MAX_PAYLOAD = 1 << 28
 MAX_ROUND = 1 << 31
+MAX_NOTICE = 64
 
 Payload = bytes | bytearray | memoryview
 
 
 class Kind(IntEnum):
+    """What a frame is for."""
+
     DATA = 1
     BEAT = 2  # "still here", so that a long computation is not taken for a stall
-    STOP = 3  # "I give up"; it carries no reason, as a reason could be private
+    STOP = 3  # "I give up"; it carries at most a notice of who is the cause (see `failure`)
 
 
 _KINDS = {kind.value: kind for kind in Kind}
 
 
 class Frame(NamedTuple):
+    """One message, with the round in which it was sent."""
+
     kind: Kind
     round: int
     payload: bytes
 
 
 class MalformedFrame(Exception):
-    pass
+    """The bytes received are not in the wire format."""
 
 
 class FrameParser:
@@ -42,6 +47,7 @@ class FrameParser:
 
     @property
     def mid_frame(self) -> bool:
+        """Whether part of a frame has come, and not yet the rest."""
         return self._header is not None or self._begun.tell() > 0
 
     def feed(self, data: Payload) -> list[Frame]:
@@ -62,7 +68,8 @@ class FrameParser:
 
 def _parse_header(header: bytes) -> tuple[tuple[Kind, int], int]:
     kind, round_, length = HEADER.unpack(header)
-    if kind not in _KINDS or (kind != Kind.DATA and length) or round_ > MAX_ROUND:
+    longest = {Kind.BEAT: 0, Kind.STOP: MAX_NOTICE}.get(kind, length)
+    if kind not in _KINDS or length > longest or round_ > MAX_ROUND:
         raise MalformedFrame("a malformed frame")
     if length > MAX_PAYLOAD:
         raise MalformedFrame(f"a frame over the limit of {MAX_PAYLOAD >> 20} MiB")

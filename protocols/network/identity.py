@@ -33,6 +33,8 @@ _LONGEST_PEM = 1 << 16
 
 @dataclass(frozen=True)
 class Identity:
+    """A key file, and the certificate in it."""
+
     key_file: Path
     certificate: bytes
 
@@ -60,6 +62,7 @@ def create_identity(key_file: Path) -> Identity:
 
 
 def load_identity(key_file: Path) -> Identity:
+    """Read a key file, and refuse one that others can read too."""
     pem = _read_pem(key_file)
     try:
         key, certificate = load_pem_private_key(pem, None), x509.load_pem_x509_certificate(pem)
@@ -78,6 +81,7 @@ def load_identity(key_file: Path) -> Identity:
 
 
 def load_certificate(path: Path) -> bytes:
+    """The DER of a certificate file."""
     pem = _read_pem(path)
     if b"PRIVATE KEY" in pem:
         raise InputError(f"{path} holds a private key, which is never shared; give the .crt file.")
@@ -90,6 +94,7 @@ def load_certificate(path: Path) -> bytes:
 
 
 def is_certificate(der: bytes) -> bool:
+    """Whether these bytes parse as a certificate."""
     try:
         x509.load_der_x509_certificate(der)
     except (ValueError, x509.InvalidVersion):
@@ -98,8 +103,8 @@ def is_certificate(der: bytes) -> bool:
 
 
 def fingerprint(content: bytes) -> str:
-    """128 bits of SHA-256, in groups for reading aloud."""
-    return " ".join(textwrap.wrap(hashlib.sha256(content).hexdigest()[:32], 4))
+    """SHA-256, in groups for reading aloud."""
+    return " ".join(textwrap.wrap(hashlib.sha256(content).hexdigest(), 4))
 
 
 def _read_pem(path: Path) -> bytes:

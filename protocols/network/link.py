@@ -20,6 +20,7 @@ from protocols.network.frames import (
 CHUNK = 1 << 18  # local: bytes handled at a time, few enough to stay in the processor's cache
 BEAT_INTERVAL = 2.0  # seconds, or a quarter of the patience if that is less
 CLOSED = "closed the connection"
+STOPPED = "stopped the run; the reason is on their screen"
 _ABORT_WAIT = 0.5  # seconds that a failing party spends on telling the others
 _SHORT = 1 << 16  # local: up to here, joining header and payload is cheaper than a second send
 
@@ -35,7 +36,8 @@ class Link:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket = connection
         self.fault: str | None = None
-        self.bytes_sent = 0  # as the socket took them, so with frame and TLS overhead
+        self.notice = b""  # from the peer's STOP frame
+        self.bytes_sent = self.bytes_received = 0  # at the socket, so with frame and TLS overhead
         self.last_heard = self.last_spoke = time.monotonic()
         self.inbox: deque[Frame] = deque()
         self.outbox: deque[memoryview] = deque()  # views of the sender's own buffers
@@ -57,11 +59,13 @@ class Link:
         self.write()
 
     def take(self) -> Frame:
+        """The oldest frame in the inbox."""
         frame = self.inbox.popleft()
         self._unread -= HEADER.size + len(frame.payload)
         return frame
 
     def write(self) -> None:
+        """Hand the socket as much of the outbox as it takes."""
         try:
             while self.outbox:
                 sent = self.socket.send(self.outbox[0])
@@ -76,6 +80,7 @@ class Link:
             self.outbox.clear()  # the next read finds out why, after any last frames
 
     def read(self) -> None:
+        """Take what the socket has, up to a chunk."""
         try:
             size = self.socket.recv_into(self._buffer)
         except BlockingIOError:
@@ -83,6 +88,7 @@ class Link:
         except OSError:
             size = 0
         if size:
+            self.bytes_received += size
             self.last_heard = time.monotonic()
             self._feed(self._buffer[:size])
         else:
@@ -109,6 +115,7 @@ class Link:
             self.stop_writing()  # the peer waits for this in `disconnect`
 
     def stop_writing(self) -> None:
+        """Close our direction only."""
         with suppress(OSError):
             self.socket.shutdown(socket.SHUT_WR)
 
@@ -125,8 +132,9 @@ class Link:
             self.end(f"sent {problem}")
             return
         for frame in frames:
-            if frame.kind is Kind.STOP:
-                self.end("stopped the run; the reason is on their screen")
+            if frame.kind is Kind.STOP and not self.fault:
+                self.notice = frame.payload
+                self.end(STOPPED)
             elif frame.kind is Kind.DATA:
                 self.inbox.append(frame)
                 self._unread += HEADER.size + len(frame.payload)
@@ -155,13 +163,14 @@ def poll_links(
                 watched[descriptor].read()
 
 
-def abort(links: Collection[Link]) -> None:
-    """Tell the peers that the run is over, but not why, and close."""
+def abort(links: Collection[Link], notice: bytes = b"") -> None:
+    """Tell the peers that the run is over, and close. A notice says which others are the cause."""
     for link in links:
-        if link.outbox:
+        # Our own failure, such as Ctrl-C, may have come between a write and its bookkeeping.
+        if link.outbox and not notice:
             link.end("was left in the middle of a frame")
         else:
-            link.put(Kind.STOP)
+            link.put(Kind.STOP, 0, notice)
     disconnect(links, _ABORT_WAIT)
 
 

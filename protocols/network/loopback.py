@@ -36,9 +36,11 @@ class Relay:
 
     @property
     def bytes_passed(self) -> int:
+        """In both directions, over all connections."""
         return sum(self._counts)
 
     def connected_pair(self, port: int = 0) -> tuple[socket.socket, socket.socket]:
+        """Both ends of a new connection that goes through this relay."""
         (first, near), (far, second) = connected_pair(port), connected_pair()
         threading.Thread(target=self.join, args=(near, far), daemon=True).start()
         return first, second

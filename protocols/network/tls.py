@@ -14,14 +14,17 @@ from protocols.network.link import CHUNK, Link
 WRONG_CERTIFICATE = "showed a certificate that is not the agreed one"
 _RECORD_OVERHEAD = 5 + 1 + 16  # header, content type and tag (RFC 8446, 5.2)
 _RECORD_SIZE = 1 << 14
+_NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which `ssl` does not name
 
 
 def pinned_context(identity: Identity, pins: Collection[bytes], *, server: bool) -> ssl.SSLContext:
+    """TLS settings under which we show our certificate, and the peer must show a pinned one."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER if server else ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     context.check_hostname = False  # a peer is known by its certificate, wherever it is
     context.verify_mode = ssl.CERT_REQUIRED
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # a pin needs no issuer
+    context.verify_flags |= _NO_CHECK_TIME  # trust comes from the pin, and ends with it
     if server:
         context.num_tickets = 0  # no resumption: every connection proves its key
     try:

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from datetime import datetime
 from queue import Queue
 
 import numpy as np
@@ -19,11 +20,12 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 from protocols.errors import InputError, PeerError
-from protocols.network import hello
+from protocols.network import hello, identity
 from protocols.network.connect import connect
 from protocols.network.contact import Address, Contact
 from protocols.network.identity import Identity, create_identity, load_certificate, load_identity
 from protocols.network.loopback import Relay
+from protocols.network.tcp import local_address
 from tests.protocols.network.support import dial, free_address
 
 
@@ -34,7 +36,7 @@ class Group:
         self.folder, self.pool = folder, pool
         self.identities = [create_identity(folder / f"{me}.key") for me in range(size)]
         self.contacts = [
-            Contact("ABC"[me], free_address(), identity.certificate)
+            Contact("ABCDE"[me], free_address(), identity.certificate)
             for me, identity in enumerate(self.identities)
         ]
         self.notices = [Queue() for _ in range(size)]
@@ -67,7 +69,7 @@ class Group:
 
 @pytest.fixture
 def group(tmp_path):
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(5) as pool:
         yield lambda size=2: Group(tmp_path, pool, size)
 
 
@@ -90,12 +92,12 @@ def test_either_side_may_start_first(group, first):
     assert sorted(results(early, pair.start(1 - first))) == [b"A", b"B"]
 
 
-@pytest.mark.parametrize(("star", "heard"), [(False, b"AC"), (True, b"A")])
-def test_those_who_came_early_wait_for_the_last_off_the_clock(group, star, heard):
+@pytest.mark.parametrize(("hubs", "heard"), [(None, b"AC"), ([0], b"A")])
+def test_those_who_came_early_wait_for_the_last_off_the_clock(group, hubs, heard):
     trio = group(3)
-    early = [trio.start(me, star=star, patience=0.5) for me in (0, 1)]
+    early = [trio.start(me, hubs=hubs, patience=0.5) for me in (0, 1)]
     time.sleep(0.8)
-    assert results(*early, trio.start(2, star=star, patience=0.5))[:2] == [b"BC", heard]
+    assert results(*early, trio.start(2, hubs=hubs, patience=0.5))[:2] == [b"BC", heard]
     assert early[1].result()[1].seconds < 0.7
 
 
@@ -239,11 +241,67 @@ def test_the_wait_has_a_limit(group, me, message):
         group().start(me, wait=0.2).result()
 
 
-def test_an_agent_stops_when_the_centre_of_the_star_gives_up(group):
+def test_parties_that_only_dial_have_no_address_and_open_no_port(group):
+    four = group(4)
+    for me in (0, 2, 3):
+        four.contacts[me] = replace(four.contacts[me], address=None)
+    with pytest.raises(InputError, match="D needs an address"):
+        four.start(0, hubs=(3, 1)).result()
+    four.contacts[3] = replace(four.contacts[3], address=free_address())
+    parties = [four.start(me, hubs=(3, 1)) for me in range(4)]
+    assert results(*parties) == [b"BD", b"ACD", b"BD", b"ABC"]
+    assert len({party.result()[1].bytes for party in parties}) == 1
+    listened = [any("Listening" in notice for notice in own.queue) for own in four.notices]
+    assert listened == [False, True, False, True]
+
+
+@pytest.mark.parametrize("impatient", [0, 2])
+def test_a_holder_that_never_comes_is_named_to_all(group, impatient):
+    five = group(5)
+    parties = {me: five.start(me, hubs=(0, 1)) for me in range(4) if me != impatient}
+    parties[impatient] = five.start(impatient, hubs=(0, 1), wait=1.5)
+    for party in parties.values():
+        assert str(party.exception()).startswith("E did not come")
+
+
+def test_a_holder_that_reaches_only_one_hub_is_named_with_the_other(group):
     trio = group(3)
-    centre, agent = trio.start(0, star=True, wait=0.6), trio.start(1, star=True)
-    assert "C did not come" in str(centre.exception())
-    assert "A stopped the run" in str(agent.exception())
+    hubs = [trio.start(me, hubs=(0, 1)) for me in (0, 1)]
+    trio.await_notice(0, "Connected to B")
+    astray = [trio.contacts[0], replace(trio.contacts[1], address=free_address()), trio.contacts[2]]
+    trio.start(2, hubs=(0, 1), contacts=astray, wait=0.6)
+    for hub in hubs:
+        assert str(hub.exception()).startswith("B, C could not connect to each other")
+
+
+def test_a_holder_with_other_settings_is_named_to_all(group):
+    trio = group(3)
+    hub, holder = trio.start(0, hubs=[0]), trio.start(1, hubs=[0])
+    trio.await_notice(0, "Connected to B")
+    trio.start(2, hubs=[0], settings={"colour": "blue", "size": 3})
+    assert "C disagrees with us on: colour" in str(hub.exception())
+    assert str(holder.exception()).startswith("C cannot run with the others")
+
+
+def test_a_pinned_certificate_does_not_expire(group, monkeypatch):
+    monkeypatch.setattr(identity, "_VALID_UNTIL", datetime(2001, 1, 1))
+    pair = group()
+    assert results(pair.start(0), pair.start(1)) == [b"B", b"A"]
+
+
+@pytest.mark.parametrize(
+    ("host", "resolved", "listened"),
+    [
+        ("clinic.example", "127.0.1.1", "0.0.0.0"),
+        ("clinic.example", "192.0.2.1", "192.0.2.1"),
+        ("localhost", "127.0.0.1", "127.0.0.1"),
+        ("127.0.1.1", "127.0.1.1", "127.0.1.1"),
+    ],
+)
+def test_only_a_loopback_address_listens_on_loopback(monkeypatch, host, resolved, listened):
+    entry = socket.AF_INET, socket.SOCK_STREAM, 0, "", (resolved, 7400)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: [entry])
+    assert local_address(Address(host, 7400)) == (listened, 7400)
 
 
 def test_a_busy_port_and_another_partys_key_are_local_errors(group):

@@ -13,7 +13,7 @@ def naive_parse(stream):
     while len(stream) >= 9:
         kind = stream[0]
         round_, length = (int.from_bytes(stream[at : at + 4], "little") for at in (1, 5))
-        if kind not in (1, 2, 3) or round_ > 2**31 or length > (2**28 if kind == 1 else 0):
+        if kind not in (1, 2, 3) or round_ > 2**31 or length > {1: 2**28, 2: 0, 3: 64}[kind]:
             return frames, "malformed"
         if len(stream) < 9 + length:
             break

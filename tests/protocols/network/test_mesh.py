@@ -1,6 +1,7 @@
+import re
+import socket
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,22 +11,8 @@ from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
 from protocols.network.link import Link
 from protocols.network.loopback import Relay, connected_pair
 from protocols.network.mesh import Network
+from tests.protocols.network.support import run_parties
 from tests.support import in_threads
-
-
-def without_finishing(functions, connect=connected_pair, **options):
-    """Like `in_threads`, but each party hangs up as soon as its function returns."""
-    links = [{} for _ in functions]
-    for me in range(len(functions)):
-        for peer in range(me):
-            links[me][peer], links[peer][me] = map(Link, connect())
-
-    def play(me):
-        with Network(me, "ABC"[: len(functions)], links[me], **options) as network:
-            return functions[me](network)
-
-    with ThreadPoolExecutor(len(functions)) as pool:
-        return list(pool.map(play, range(len(functions))))
 
 
 def test_messages_arrive_whole_and_in_order():
@@ -77,13 +64,13 @@ def test_a_peer_that_is_done_and_gone_fails_nobody():
     def reader(network):
         return network.receive(1), network.receive(0)
 
-    results = without_finishing([lambda network: network.send(2, b"early"), slow, reader])
+    results = run_parties([lambda network: network.send(2, b"early"), slow, reader])
     assert results[2] == (b"late", b"early")
 
 
 def test_waiting_for_a_peer_that_is_gone_fails():
     with pytest.raises(PeerError, match="A closed the connection"):
-        without_finishing([lambda _: None, lambda network: network.receive(0)])
+        run_parties([lambda _: None, lambda network: network.receive(0)])
 
 
 def test_a_failure_stops_everyone_and_its_reason_stays_private():
@@ -127,6 +114,71 @@ def test_a_faulty_peer_is_named_with_its_fault(sent, then_close, message):
             network.receive(1, 4)
 
 
+def cut(network):
+    for link in network._links.values():
+        link.socket.shutdown(socket.SHUT_RDWR)
+
+
+def refuse(_):
+    raise InputError("row 7 holds 'secret'")
+
+
+@pytest.mark.parametrize(("fail", "told"), [(refuse, "D stopped the run"), (cut, "D ")])
+def test_a_holder_that_fails_is_named_to_all_while_the_hubs_are_busy(fail, told):
+    def play(network):
+        try:
+            while network.me < 2:
+                network.exchange(1 - network.me, b"busy")
+                time.sleep(0.01)
+            network.receive(0)
+        except PeerError as error:
+            heard.append(str(error))
+            raise
+
+    heard = []
+    with pytest.raises(PeerError):
+        run_parties([play, play, play, fail, play], hubs=(0, 1))
+    assert len(heard) == 4
+    assert all(message.startswith(told) for message in heard)
+    assert not re.search(r"\b[ABCE]\b|secret", " ".join(heard))
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+@pytest.mark.parametrize("how", [cut, lambda _: None])
+def test_a_lost_tally_costs_nobody_the_result(lost, how):
+    def play(network):
+        result = network.exchange(1 - network.me, b"tree")
+        if network.me == lost:
+            return how(network)
+        return result, network.finish().bytes, network.unconfirmed
+
+    result, counted, note = run_parties([play] * 2)[1 - lost]
+    assert result == b"tree"
+    assert counted >= 2 * (HEADER.size + 4)
+    assert f"{'AB'[lost]} closed the connection" in note
+
+
+def test_ctrl_c_while_waiting_for_the_tally_keeps_the_result():
+    class Impatient(Network):
+        def receive(self, peer, size=None):
+            raise KeyboardInterrupt
+
+    ours, theirs = connected_pair()
+    with theirs, Impatient(0, "AB", {1: Link(ours)}) as network:
+        network.finish()
+    assert "interrupted" in network.unconfirmed
+
+
+def test_a_subnetwork_renumbers_its_parties():
+    def play(network):
+        pair = network.among([2, 0])
+        return pair.me, pair.names, pair.hubs, pair.exchange(*pair.peers, bytes([network.me]))
+
+    first, _, last = run_parties([play, lambda _: None, play])
+    assert first == (1, ("C", "A"), (1, 0), b"\2")
+    assert last == (0, ("C", "A"), (1, 0), b"\0")
+
+
 def test_sending_to_a_stalled_peer_ends():
     ours, theirs = connected_pair()
     network = Network(0, "AB", {1: Link(ours)}, patience=0.2)
@@ -165,7 +217,7 @@ def test_reported_bytes_equal_a_relays_count(parties):
         return network.finish()
 
     relay = Relay()
-    costs = without_finishing([chat] * parties, relay.connected_pair)
+    costs = run_parties([chat] * parties, connect=relay.connected_pair)
     assert {(cost.bytes, cost.rounds) for cost in costs} == {(relay.bytes_passed, 3 + 2)}
 
 
@@ -187,6 +239,6 @@ def both_at_once(network):
 @pytest.mark.parametrize("protocol", [taking_turns, both_at_once])
 def test_reported_rounds_agree_with_the_time_that_a_delay_adds(protocol):
     one_way = 0.2
-    _, last = without_finishing([protocol] * 2, Relay(round_trip=2 * one_way).connected_pair)
+    _, last = run_parties([protocol] * 2, connect=Relay(round_trip=2 * one_way).connected_pair)
     assert last.rounds == 5
     assert last.seconds / one_way == pytest.approx(last.rounds, abs=0.9)
