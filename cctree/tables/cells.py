@@ -1,7 +1,7 @@
 """From cells of any type to columns of text. The work is done once for each distinct value."""
 
 import datetime
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from cctree.spelling import NUMBER, tidy
 from cctree.tables.table import Column
 from protocols.arrays import Bools, Integers
 
+Cells = pa.Array | list[Any]  # a list may mix types, and has None for an empty cell
+
 _EXACT_INTEGERS = 2**53
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
@@ -23,15 +25,18 @@ class ColumnBuilder:
     def __init__(self, attribute: Attribute | None = None) -> None:
         self._attribute = attribute
         self._batches: list[tuple[pa.StringArray, Integers]] = []
-        self._typed = self._dated = False
+        self._typed = False
         self._order: dict[str, None] = {}
 
-    def add(self, cells: pa.Array) -> None:
-        values, indices = _distinct(cells)
-        self._typed |= values.type not in (*_TEXT_TYPES, pa.null())
-        self._dated |= pa.types.is_date(values.type) or pa.types.is_timestamp(values.type)
+    def add(self, cells: Cells) -> None:
+        """Append some rows."""
+        array = _as_array(cells)
+        values, indices = _distinct(array)
         texts = _as_texts(values)
-        if getattr(cells.type, "ordered", False):
+        if isinstance(cells, list):
+            self._typed |= not set(map(type, cells)) <= {str, type(None)}
+        self._typed |= values.type not in (*_TEXT_TYPES, pa.null())
+        if getattr(array.type, "ordered", False):
             self._order |= dict.fromkeys(filter(None, tidied(texts).to_pylist()))
         if self._attribute and self._attribute.bins:  # now, as measurements hardly repeat
             texts, positions = _distinct(in_bins(tidied(texts), self._attribute))
@@ -39,6 +44,7 @@ class ColumnBuilder:
         self._batches.append((texts, _narrow(indices, len(texts))))
 
     def finish(self) -> Column:
+        """Merge the batches' texts."""
         every = pa.chunked_array([texts for texts, _ in self._batches], pa.string())
         texts, positions = _distinct(tidied(every.combine_chunks()))
         positions = _narrow(positions, len(texts))
@@ -47,12 +53,12 @@ class ColumnBuilder:
             parts.append(positions[start:].take(indices))
             start += len(batch_texts)
         self._batches.clear()
-        return Column(texts, np.concatenate(parts), self._typed, self._dated, (*self._order,))
+        return Column(texts, np.concatenate(parts), self._typed, (*self._order,))
 
 
-def as_ids(batches: Iterable[pa.Array]) -> pa.StringArray:
+def as_ids(cells: Cells) -> pa.StringArray:
     """IDs do not repeat, so a dictionary would gain nothing."""
-    return pa.chunked_array([tidied(_as_texts(b)) for b in batches], pa.string()).combine_chunks()
+    return tidied(_as_texts(_as_array(cells)))
 
 
 def cell_text(value: Any) -> str:
@@ -87,8 +93,7 @@ def tidied(texts: pa.StringArray) -> pa.StringArray:
 
 
 def are_blank(cells: pa.Array) -> Bools:
-    if pa.types.is_dictionary(cells.type):
-        return are_blank(cells.dictionary).take(cells.indices.to_numpy())
+    """Which texts are empty or only spaces."""
     return pc.binary_length(pc.utf8_trim_whitespace(cells)).to_numpy() == 0
 
 
@@ -102,6 +107,19 @@ def in_bins(texts: pa.StringArray, attribute: Attribute) -> pa.StringArray:
     return pc.replace_with_mask(texts, numeric, pa.array(attribute.intervals).take(intervals))
 
 
+def _as_array(cells: Cells) -> pa.Array:
+    """Python's objects become text here, and so do types that Arrow stores for other libraries."""
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    if isinstance(cells, pa.ExtensionArray) and cells.type.extension_name.startswith("pandas."):
+        cells = cells.to_pandas().to_numpy(object, na_value=None).tolist()  # periods, intervals
+    elif isinstance(cells, pa.ExtensionArray):
+        cells = cells.to_pylist()
+    if isinstance(cells, list):
+        return pa.array(list(map(lru_cache(None, typed=True)(cell_text), cells)), pa.string())
+    return cells
+
+
 def _distinct(cells: pa.Array) -> tuple[pa.Array, Integers]:
     encoded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
     values, indices = encoded.dictionary, encoded.indices
@@ -113,13 +131,18 @@ def _distinct(cells: pa.Array) -> tuple[pa.Array, Integers]:
 
 def _as_texts(values: pa.Array) -> pa.StringArray:
     if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
+        return _as_texts(values.dictionary).take(values.indices).fill_null("")
     if values.type in _TEXT_TYPES or pa.types.is_integer(values.type):
         texts = values.cast(pa.string())
         return texts.fill_null("") if texts.null_count else texts
-    floats = pa.types.is_floating(values.type)  # NumPy prints each width with its own precision
-    scalars = values.to_numpy(zero_copy_only=False) if floats else values.to_pylist()
-    return pa.array(map(cell_text, scalars), pa.string())
+    if not pa.types.is_floating(values.type):
+        return pa.array(map(cell_text, values.to_pylist()), pa.string())
+    numbers = values.to_numpy(zero_copy_only=False)  # NumPy prints each width with its precision
+    if numbers.dtype != np.float64:
+        return pa.array(map(cell_text, numbers), pa.string())
+    unlike = ~((abs(numbers) >= 1e-4) & (abs(numbers) < 1e9))  # where Arrow spells otherwise
+    spelt = pa.array(map(cell_text, numbers[unlike]), pa.string())
+    return pc.replace_with_mask(values.cast(pa.string()), pa.array(unlike), spelt)
 
 
 def _narrow(indices: Integers, bound: int) -> Integers:

@@ -1,195 +1,194 @@
-"""CSV, TSV and UCI's `.data`, plain or gzipped.
+"""CSV, TSV and UCI's `.data`, plain or gzipped. CleverCSV finds the separator, and Arrow parses.
 
-Arrow streams the rows straight into dictionary codes. Python's `csv` knows lines and is strict
-about quotes, so it reads the top of the file, and says where a fault is.
+Arrow lets a stray quote swallow the rows below it, and it counts no lines. So it is given the file
+in blocks of whole rows, whose quotes have been checked.
 """
 
-import csv
 import gzip
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice, tee
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from cctree.tables.cells import are_blank
-from cctree.tables.layout import TOP_ROWS, Row, batches_of, filled, find_header, is_blank
+from cctree.tables.layout import TOP_ROWS, find_header
 from cctree.tables.source import Batch, Request, Source
 from protocols.errors import InputError
 
-SEPARATORS = "\t;|,"
-MAX_LINE = 1 << 20  # Arrow needs each row to fit in one block
-_COLUMNS_PER_BLOCK = 64  # small blocks stay in cache, but each costs some calls for each column
-_CATEGORY = pa.dictionary(pa.int32(), pa.string())
-_UNDECODED = re.compile("[\udc80-\udcff]")
+SEPARATORS = ",;\t|"  # local: those that are found unasked
+MAX_LINE = 1 << 20  # local: characters in a line, and in a block of a narrow table
+_MAX_CELLS = 50_000  # local: in a row, as Arrow takes 10 kB for a column
+_SAMPLE = 1 << 13  # local: characters that show the separator
+_QUOTED = '"(?:[^"]|"")*"'  # local
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # local: bytes that did not decode stand as these
 
 
-def open_delimited(path: Path, request: Request) -> Source:
-    top_lines = list(islice(_lines(path), TOP_ROWS))
-    # A comma loses a tie, as it may be a decimal one, but it is the default.
-    fits = {separator: _fit(top_lines, separator) for separator in SEPARATORS}
-    separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
-    text = _Text(path, separator := request.separator or separator)
-    top = list(islice(text.records(), TOP_ROWS))
-    rows = [row for _, _, row in top]
-    uci = path.name.lower().endswith((".data", ".data.gz"))
-    if uci and request.schema is None:
-        raise InputError(
-            f"{path}: a .data file has no header, so give a schema that names its columns in "
-            "order. Or add a header row, and rename the file to end in .csv."
-        )
-    numbered = uci and bool(rows) and 2 * request.names_in(rows[0]) <= len(request.attributes)
-    if numbered:
-        header: Row = [str(number + 1) for number in range(len(rows[0]))]
-        skip = 0
-    else:
-        index = find_header(str(path), rows, request)
-        header, skip = rows[index], top[index][1]
-    # Arrow would take a quote after a space as part of the cell.
-    padded = any(re.search(f'(^|{re.escape(separator)}) +"', line) for line in top_lines)
-    text = replace(text, skip=skip, width=len(header))
-    batches = text.batches_by_line if padded or len(header) == 1 else text.batches
-    return Source(str(path), header, batches, numbered, text.line_of)
-
-
-@dataclass(frozen=True)
-class _Text:
-    path: Path
-    separator: str
-    skip: int = 0  # lines above the data
-    width: int = 0
-
-    def records(self) -> Iterator[tuple[int, int, Row]]:
-        """Each row that is not blank, after the numbers of its first and last line."""
-        parse = partial(csv.reader, delimiter=self.separator, skipinitialspace=True)
-        lines, again = tee(islice(_lines(self.path), self.skip, None))
-        reader, end = parse(lines), self.skip
-        try:
-            for row in reader:
-                own_lines = list(islice(again, self.skip + reader.line_num - end))
-                if len(own_lines) > 1:  # a line break in a cell, or a quote left open
-                    next(parse(own_lines, strict=True))
-                start, end = end + 1, end + len(own_lines)
-                # A file with one column has no other way to tell an empty cell from an empty line.
-                if not is_blank(row) or (self.width == 1 and own_lines[0].strip() == '""'):
-                    yield start, end, row
-        except csv.Error:
+def open_delimited(path: Path, separator: str | None, request: Request) -> Source:
+    """Find the separator and the header. The rows are read when they are asked for."""
+    separator = "\t" if separator in ("tab", "\\t") else separator
+    if separator is not None and not re.fullmatch("[\t -!#-~]", separator):
+        raise InputError(f"`separator` must be one ASCII character or tab, not {separator!r}.")
+    with _open(path) as file:
+        sample = _NOT_TEXT.sub("", file.read(_SAMPLE) + file.readline(4 * _SAMPLE))
+    declared = re.match('"?sep=([\t!#-~])"?[,;\t]*\n', sample)  # Excel's way to name it
+    chosen = separator or (declared[1] if declared else _sniff(path, sample))
+    text = _Text(path, chosen, skip=1 if declared else 0)
+    top = list(islice(text.rows(), TOP_ROWS))
+    if path.name.lower().endswith((".data", ".data.gz")):
+        if request.schema is None:
             raise InputError(
-                f"{self.path}, line {end + 1}: a quote is opened and not properly closed, or a "
-                f"cell is longer than {csv.field_size_limit():,} characters. Close the quote, "
-                'and write a quote inside a quoted cell twice ("").'
-            ) from None
+                f"{path}: a .data file has no header, so give a schema that names its columns in "
+                "order. Or add a header row, and rename the file to end in .csv."
+            )
+        if top and 2 * request.names_in(first := text.cells(top[0][1])) <= len(request.schema):
+            text.width = len(first)
+            numbers = [str(number + 1) for number in range(text.width)]
+            return Source(str(path), numbers, text.batches, numbered=True, line_of=text.line_of)
+    rows = (text.cells(row) for _, row in top)
+    index, header, notes = find_header(str(path), rows, request, "" if separator else chosen)
+    if len(header) == 1 and not separator:  # what was found is part of the cells
+        chosen = ","
+    line, row = top[index]
+    text = _Text(path, chosen, skip=line + row.count("\n") - 1, width=len(header))
+    return Source(str(path), header, text.batches, line_of=text.line_of, notes=notes)
 
-    def rows(self) -> Iterator[Row]:
-        for line, _, row in self.records():
-            if len(row) != self.width:
-                raise InputError(
-                    f"{self.path}, line {line}: expected {self.width:,} cells in this row, "
-                    f"but found {len(row):,}. Give every row one cell for each column, put "
-                    f"quotes around a cell that contains {self.separator!r}, and delete any "
-                    "title or note."
-                )
-            yield row
 
-    def line_of(self, row: int) -> int:
-        return next(islice(self.records(), row, None))[0]
+def _sniff(path: Path, sample: str) -> str:
+    sample = re.sub(f"(?<![^{SEPARATORS}\n ]){_QUOTED}", "x", sample)
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if len(present) < 2:  # nothing to choose, and CleverCSV is slow to import
+        return "".join(present) or ","
+    import clevercsv
 
-    def batches_by_line(self, positions: list[int], done: int = 0) -> Iterator[Batch]:
-        return batches_of(islice(self.rows(), done, None), self.width, positions)
+    if dialect := clevercsv.Detector().detect(sample, delimiters=present):
+        return dialect.delimiter or ","
+    choices = " or ".join(map(repr, present))
+    raise InputError(f"{path} could be separated by {choices}. Say which with `separator`.")
+
+
+class _Text:
+    """The rows below the first `skip` lines of a file, each of `width` cells."""
+
+    def __init__(self, path: Path, separator: str, skip: int, width: int = 0) -> None:
+        self.path, self.separator, self.skip, self.width = path, separator, skip, width
+        sep, pad = f"\\x{ord(separator):02x}", "" if separator == " " else " *"
+        # Text may follow a closing quote, but only on the line where the quote was opened.
+        cell = rf'{pad}(?:{_QUOTED}{pad}|(?:"(?:[^"\n]|"")*"{pad})?[^" {sep}\n][^{sep}\n]*|)'
+        self._row = rf"{cell}(?:{sep}{cell})*\n"
+        self._quoted = f"(?m)(^|{sep}){pad}({_QUOTED})"
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
-        done, settled = 0, True
+        for line, block in self._blocks():
+            columns = self._parse(line, block, self.width)
+            blank = np.ones(len(columns[0]), bool)
+            if self.width == 1:  # only here is "" a row; Arrow has skipped the empty lines
+                blank = pc.binary_length(columns[0]).to_numpy() > 0
+            for cells in columns:
+                if blank.any():
+                    blank &= are_blank(cells)
+            kept = [columns[p].filter(~blank) if blank.any() else columns[p] for p in positions]
+            yield len(blank) - int(np.count_nonzero(blank)), kept
+
+    def rows(self) -> Iterator[tuple[int, str]]:
+        """The first line and the text of each row that is not blank."""
+        for line, block in self._blocks():
+            yield from self._rows_of(line, block)
+
+    def line_of(self, row: int) -> int:
+        return next(islice(self.rows(), row, None))[0]
+
+    def cells(self, row: str) -> list[str]:
+        width = 1 + re.sub(self._quoted, r"\1", row).count(self.separator)
+        if width > _MAX_CELLS:
+            raise InputError(f"{self.path} has a row of {width:,} cells. Give a narrower table.")
+        return [cells[0].as_py() for cells in self._parse(0, row, width)]
+
+    def _rows_of(self, line: int, block: str) -> Iterator[tuple[int, str]]:
+        for row in (match[0] for match in re.finditer(self._row, block)):
+            if not self._is_blank(row) or (self.width == 1 and row == '""\n'):
+                yield line, row
+            line += row.count("\n")
+
+    def _is_blank(self, row: str) -> bool:
+        return not re.sub(r'"\s*"', "", row.replace(self.separator, "\n")).strip()
+
+    def _parse(self, line: int, block: str, width: int) -> list[pa.Array]:
+        misfits: list[csv.InvalidRow] = []
+
+        def skip_if_blank(row: csv.InvalidRow) -> str:
+            misfits.append(row)
+            return "skip" if self._is_blank(row.text) else "error"
+
+        data, types = block.encode(), dict.fromkeys(map(str, range(width)), pa.string())
         try:
-            for batch in self._stream(positions):
-                columns = batch.columns
-                for texts in map(_texts, columns):
-                    texts.validate(full=True)  # the encoding, once for each distinct text
-                    # Arrow lets a stray quote swallow the rows below it.
-                    settled = settled and not _holds_line_break(texts)
-                rows, cells = _without_blank_rows(columns, positions)
-                done += rows
-                yield rows, cells
-        except (pa.ArrowInvalid, OSError):  # a fault, or merely a line of spaces
-            settled = False
-        if not settled:  # go over the lines, to name the fault or read what is left
-            yield from self.batches_by_line(positions, done)
-
-    def _stream(self, positions: list[int]) -> Iterator[pa.RecordBatch]:
-        # Unwanted columns are still split off, since they decide whether a row is blank.
-        wanted = set(positions)
-        types = {str(p): _CATEGORY if p in wanted else pa.string() for p in range(self.width)}
-        with pa.input_stream(self.path, "gzip" if _is_gzip(self.path) else None) as stream:
-            yield from arrow_csv.open_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    column_names=list(types),
-                    skip_rows=self.skip,
-                    block_size=MAX_LINE * min(1 + self.width // _COLUMNS_PER_BLOCK, 8),
-                    use_threads=False,
-                ),
-                arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
-                arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
+            table = csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(use_threads=False, block_size=len(data), column_names=list(types)),
+                csv.ParseOptions(delimiter=self.separator, invalid_row_handler=skip_if_blank),
+                csv.ConvertOptions(column_types=types, check_utf8=False),
             )
+        except pa.ArrowInvalid:
+            misfit = misfits[-1]
+            raise self._fault(
+                next((n for n, row in self._rows_of(line, block) if row[:-1] == misfit.text), line),
+                f"expected {width:,} cells in this row, but found {misfit.actual_columns:,}. Give "
+                "every row one cell for each column, put quotes around a cell that contains "
+                f"{self.separator!r}, and leave out any note. If another character separates "
+                "the cells, name it with `separator`.",
+            ) from None
+        return [cells.combine_chunks() for cells in table.columns]
+
+    def _blocks(self) -> Iterator[tuple[int, str]]:
+        """Whole rows, about a block's worth at a time, after the number of their first line."""
+        size = MAX_LINE * min(1 + self.width // 16, 8)  # each column of a block costs some calls
+        with _open(self.path) as file:
+            line, rest = 1 + sum(1 for _ in islice(file, self.skip)), ""
+            while block := rest + file.read(size) + (last := file.readline(MAX_LINE)):
+                if len(last) == MAX_LINE:
+                    message = f"this is over {MAX_LINE:,} characters long. Put one row on a line."
+                    raise self._fault(line + block.count("\n", 0, -1), message)
+                if ("\0" in block or not block.isascii()) and (bad := _NOT_TEXT.search(block)):
+                    raise self._fault(
+                        line + block.count("\n", 0, bad.start()),
+                        'this is not text in the UTF-8 encoding. Save the table as "CSV UTF-8", '
+                        "or give it the suffix of its real format.",
+                    )
+                block += "" if block.endswith("\n") else "\n"
+                block, rest = self._whole_rows(line, block) if '"' in block else (block, "")
+                yield line, block
+                line += block.count("\n")
+
+    def _whole_rows(self, line: int, block: str) -> tuple[str, str]:
+        """The rows up to a quote that is still open, and the rest."""
+        rows, pattern = block, f"^(?:{self._row})*"
+        if not pc.match_substring_regex(block, f"{pattern}$").as_py():  # far faster than `re`
+            rows = re.findall(pattern, block)[0]
+        if not rows:
+            raise self._fault(
+                line,
+                "a quote is opened and not properly closed. Close it, and write a quote inside a "
+                'quoted cell twice ("").',
+            )
+        # Arrow would take a quote after a space as part of the cell.
+        return re.sub(self._quoted, r"\1\2", rows) if ' "' in rows else rows, block[len(rows) :]
+
+    def _fault(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.path}, line {line}: {message}")
 
 
-def _is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def _lines(path: Path) -> Iterator[str]:
-    opener = gzip.open if _is_gzip(path) else open
+@contextmanager
+def _open(path: Path) -> Iterator[TextIO]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-                utf16 = number == 1 and "\0" in line
-                if utf16 or (not line.isascii() and _UNDECODED.search(line)):
-                    raise InputError(
-                        f"{path}, line {number}: this is not text in the UTF-8 encoding. Save "
-                        'the table as "CSV UTF-8", or give it the suffix of its real format.'
-                    )
-                if len(line) == MAX_LINE:
-                    raise InputError(
-                        f"{path}, line {number} is longer than {MAX_LINE:,} characters. "
-                        "Give a table with one row on each line."
-                    )
-                yield line
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+            yield file
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is not a complete gzip file. Copy or pack it again.") from None
-
-
-def _fit(lines: list[str], separator: str) -> int:
-    """How many rows agree on a number of cells above one."""
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        widths.update(len(row) for row in rows if filled(row))
-    for width, times in widths.most_common():
-        if width > 1 and times >= widths[1] / 4:  # else the one column has it in a few cells
-            return times
-    return 0
-
-
-def _texts(cells: pa.Array) -> pa.StringArray:
-    return cells.dictionary if pa.types.is_dictionary(cells.type) else cells
-
-
-def _holds_line_break(texts: pa.StringArray) -> bool:
-    characters = bytes(texts.buffers()[2] or b"")
-    return b"\n" in characters or b"\r" in characters
-
-
-def _without_blank_rows(columns: list[pa.Array], positions: list[int]) -> Batch:
-    blank = np.ones(len(columns[0]), bool)
-    for cells in columns:
-        blank &= are_blank(cells)
-        if not blank.any():
-            return len(blank), [columns[position] for position in positions]
-    return int(np.count_nonzero(~blank)), [columns[p].filter(~blank) for p in positions]

@@ -1,6 +1,6 @@
-"""pandas DataFrames and two-dimensional arrays. Every row counts, so labels line up with rows."""
+"""Data frames and two-dimensional arrays. Every row counts, so labels line up with rows."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,53 +8,58 @@ import pandas as pd
 import pyarrow as pa
 
 from cctree.spelling import name_key
-from cctree.tables.cells import cell_text
-from cctree.tables.source import Batch, Request, Source, converting
+from cctree.tables.cells import Cells, cell_text
+from cctree.tables.source import Request, Source
 from protocols.errors import InputError
 
 
-def open_frame(frame: Any, request: Request, origin: str | None = None) -> Source:
-    if not isinstance(frame, pd.DataFrame):
-        frame, origin = _as_frame(frame), "the array"
-    origin = origin or "the DataFrame"
-    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
-    header = [cell_text(name) for name in frame.columns]
-    index_name = cell_text(frame.index.name)
-    id_in_index = request.id_column and name_key(request.id_column) == name_key(index_name)
-    if id_in_index and name_key(index_name) not in map(name_key, header):
-        header.append(index_name)
-    if not header:
-        raise InputError(f"{origin} has no columns. Give one column for each attribute.")
-
-    def column(position: int) -> pa.Array:
-        with converting(origin, header[position]):
-            return _cells(frame.iloc[:, position] if position < frame.shape[1] else frame.index)
-
-    def batches(positions: list[int]) -> Iterator[Batch]:
-        yield len(frame), [column(position) for position in positions]
-
-    return Source(origin, header, batches, numbered)
-
-
-def _as_frame(data: Any) -> pd.DataFrame:
+def as_frame(data: Any) -> pd.DataFrame | pa.Table:
+    """Any library's frame comes through Arrow's interface, but pandas may hold what Arrow can't."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    with suppress(pa.ArrowInvalid):  # one column, not a table
+        if hasattr(data, "__arrow_c_stream__"):
+            return pa.table(data)
     # As objects, the cells of a list keep their types; NumPy would turn NaN into the text "nan".
-    array = np.array(data, object) if isinstance(data, list | tuple) else np.asarray(data)
-    if array.ndim != 2:
+    array = np.array(data, object) if isinstance(data, list | tuple) else np.asanyarray(data)
+    if array.ndim != (1 if array.dtype.names else 2):
         raise InputError(
-            "A table is a path, a DataFrame, or a dense 2-D array with rows of equal length; "
-            f"this {type(data).__name__} is none of them."
+            "A table is a path, a data frame, or a dense 2-D array with rows of equal length; "
+            f"this {type(data).__name__} is none of them. Reshape your data, or collect it."
         )
-    return pd.DataFrame(data if np.ma.isMaskedArray(data) else array, copy=False)
+    return pd.DataFrame(array, dtype=object if array.dtype == object else None, copy=False)
 
 
-def _cells(column: Any) -> pa.Array:
-    try:
-        if column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
+def open_frame(data: Any, request: Request, origin: str | None = None) -> Source:
+    """Columns match by name, unless they are numbered from 0, as an array's are."""
+    frame = as_frame(data)
+    origin = origin or ("the array" if isinstance(data, np.ndarray | list) else "the DataFrame")
+    if not frame.shape[1]:
+        raise InputError(f"{origin} has no columns. Give one column for each attribute.")
+    if isinstance(frame, pa.Table):
+        names = frame.column_names
+        return Source(origin, names, lambda at: [(len(frame), frame.select(at).columns)])
+    header, columns = list(map(cell_text, frame.columns)), [cells for _, cells in frame.items()]
+    for level, name in enumerate(map(cell_text, frame.index.names)):
+        if request.mentions(name) and name_key(name) not in map(name_key, header):
+            header.append(name)
+            columns.append(frame.index.get_level_values(level))
+    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    return Source(
+        origin, header, lambda at: [(len(frame), (_cells(columns[p]) for p in at))], numbered
+    )
+
+
+def _cells(column: Any) -> Cells:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, categories = column.array.codes, _cells(column.dtype.categories)
+        if isinstance(categories, list | pa.ExtensionArray) and column.dtype.ordered:
+            categories = pa.array(map(cell_text, column.dtype.categories), pa.string())
+        if not isinstance(categories, list | pa.ExtensionArray):
+            indices = pa.array(codes, mask=codes < 0)
+            return pa.DictionaryArray.from_arrays(indices, categories, ordered=column.dtype.ordered)
+    elif column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
+        with suppress(pa.ArrowException, TypeError):  # a type that Arrow lacks
             cells = pa.array(column, from_pandas=True)
-            kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
-            if not isinstance(kind, pa.BaseExtensionType):  # such as periods and intervals
-                return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    except pa.ArrowException:  # a type that Arrow lacks, or a categorical of several types
-        pass
-    pairs = zip(column, column.isna(), strict=True)
-    return pa.array(["" if missing else cell_text(cell) for cell, missing in pairs], pa.string())
+            return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return np.where(column.isna(), None, column.astype(object)).tolist()

@@ -5,16 +5,15 @@ or else on local threads.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 from cctree.schema import Schema
 from cctree.tables.codes import encode, require_columns
-from cctree.tables.parquet import group_sizes, open_parquet
+from cctree.tables.parquet import files_in, read_parquet, row_groups
 from cctree.tables.source import Request, collect
 from cctree.tables.table import Table
 from cctree.tree.counting import RowCounter, Rows
@@ -22,34 +21,26 @@ from cctree.tree.growth import Level
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
-PARTITION_ROWS = 1 << 20
-CACHED_CELLS = 1 << 29  # without a cluster, a larger table is read again for each level
-_FAN_IN = 8
+PARTITION_ROWS = 1 << 20  # local
+CACHED_CELLS = 1 << 29  # local: without a cluster, a larger table is read again for each level
+_FAN_IN = 8  # local
 
 T = TypeVar("T")
 
 
 def read_folder(folder: Path, request: Request) -> Table:
-    files = [
-        path
-        for path in sorted(folder.resolve().rglob("*"))
-        if path.is_file()
-        and not any(part.startswith(("_", ".")) for part in _parts_below(folder, path))
-    ]
-    if not files:
-        raise InputError(f"The folder {folder} holds no Parquet files. Give a table's own path.")
-    readers, rows = [], 0
-    for path in files:
-        sizes = group_sizes(path)
-        rows += sum(sizes)
-        constants = _hive_columns(_parts_below(folder, path)[:-1])
-        readers += [partial(_read_groups, path, run, constants, request) for run in _runs(sizes)]
-    path, _, constants, _ = readers[0].args
-    head = _read_groups(path, range(0), constants, request)
-    return _partitioned(head, str(folder), rows, [_task(reader) for reader in readers])
+    """A table whose partitions are row groups of the folder's Parquet files."""
+    rows, tasks, files = 0, [], files_in(folder)
+    for path, constants in files:
+        count, runs = row_groups(path, PARTITION_ROWS)
+        rows += count
+        tasks += [_task(partial(read_parquet, path, request, run, constants)) for run in runs]
+    path, constants = files[0]
+    return _partitioned(read_parquet(path, request, range(0), constants), str(folder), rows, tasks)
 
 
 def read_dask_frame(frame: Any, request: Request) -> Table:
+    """A table whose partitions are the frame's."""
     origin = "the Dask DataFrame"
     partitions = [
         _task(partial(_read_frame, request, f"partition {number} of {origin}"), piece)
@@ -118,35 +109,10 @@ def _partitioned(head: Table, origin: str, rows: int, partitions: list[Any]) -> 
     return replace(head, origin=origin, rows=rows, columns=(), ids=None, partitions=(*partitions,))
 
 
-def _read_groups(path: Path, groups: range, constants: dict[str, str], request: Request) -> Table:
-    return collect(open_parquet(path, groups, constants), request)
-
-
 def _read_frame(request: Request, origin: str, frame: Any) -> Table:
     from cctree.tables.frames import open_frame
 
     return collect(open_frame(frame, request, origin), request)
-
-
-def _parts_below(folder: Path, path: Path) -> tuple[str, ...]:
-    return path.relative_to(folder.resolve()).parts
-
-
-def _hive_columns(folders: Sequence[str]) -> dict[str, str]:
-    """Spark, Dask and pandas store a partition column in folder names such as `site=north`."""
-    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {unquote(k): "" if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}
-
-
-def _runs(sizes: list[int]) -> Iterator[range]:
-    """Consecutive row groups, about a partition's worth at a time."""
-    start = rows = 0
-    for group, size in enumerate(sizes):
-        if rows and rows + size > PARTITION_ROWS:
-            yield range(start, group)
-            start, rows = group, 0
-        rows += size
-    yield range(start, len(sizes))
 
 
 def _task(function: Callable[..., Any], *inputs: Any) -> Any:

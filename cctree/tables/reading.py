@@ -3,20 +3,20 @@
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cctree.schema import Schema
 from cctree.spelling import name_key
-from cctree.tables import excel, parquet
-from cctree.tables.delimited import open_delimited
-from cctree.tables.layout import refuse_stray_rows
+from cctree.tables import delimited, excel, parquet
+from cctree.tables.layout import doubts
 from cctree.tables.partitioned import read_dask_frame, read_folder
 from cctree.tables.source import Request, collect
 from cctree.tables.table import Table
 from protocols.errors import InputError
 
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".arff")
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".arff")  # local
 
 
 def read_table(
@@ -28,20 +28,20 @@ def read_table(
     columns: Iterable[str] | None = None,
     separator: str | None = None,
 ) -> Table:
-    """Read a path, a pandas or Dask DataFrame, a 2-D array or a folder of Parquet files.
+    """Read a file, a folder of Parquet files, a data frame or a 2-D array.
 
-    With a schema, only the columns that it lists are read, and they take its spelling.
+    With a schema, only the columns that it lists are read, and they take its spelling. `columns`
+    narrows that further. `separator` is for a text file whose own cannot be told.
     """
     request = Request(
         schema,
         None if id_column is None else str(id_column),
         _names(ignore),
         None if columns is None else frozenset(map(name_key, _names(columns))),
-        "\t" if separator in ("tab", "\\t") else separator,
     )
     if isinstance(source, str | os.PathLike):
         try:
-            return _read_path(Path(source).expanduser(), request)
+            return _read_path(Path(source).expanduser(), request, separator)
         except OSError as error:
             raise InputError(f"{error.filename or source}: {error.strerror or error}.") from None
     if (dask := sys.modules.get("dask.dataframe")) and isinstance(source, dask.DataFrame):
@@ -55,7 +55,7 @@ def _names(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
-def _read_path(path: Path, request: Request) -> Table:
+def _read_path(path: Path, request: Request, separator: str | None) -> Table:
     sheet = None
     book, _, after = path.name.rpartition("#")
     if book.lower().endswith(excel.SUFFIXES) and not path.exists():
@@ -68,11 +68,9 @@ def _read_path(path: Path, request: Request) -> Table:
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} files are not read. Save it as CSV, .xlsx or Parquet.")
     if suffix in parquet.SUFFIXES:
-        return collect(parquet.open_parquet(path), request)
+        return parquet.read_parquet(path, request)
     if suffix in excel.SUFFIXES:
         table = collect(excel.open_workbook(path, sheet, request), request)
     else:
-        table = collect(open_delimited(path, request), request)
-    if request.schema is None:
-        refuse_stray_rows(table)
-    return table
+        table = collect(delimited.open_delimited(path, separator, request), request)
+    return table if request.schema else replace(table, notes=(*table.notes, *doubts(table)))

@@ -1,8 +1,7 @@
 """What each format offers, what the caller asks for, and the table that results."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,32 +10,37 @@ import pyarrow as pa
 
 from cctree.schema import MAX_ATTRIBUTES, Attribute, Schema
 from cctree.spelling import listed, name_key, shown, tidy
-from cctree.tables.cells import ColumnBuilder, as_ids
+from cctree.tables.cells import Cells, ColumnBuilder, as_ids
 from cctree.tables.table import Column, Table
 from protocols.errors import InputError
 
-Batch = tuple[int, Sequence[pa.Array]]  # a number of rows, and their cells column by column
+Batch = tuple[int, Iterable[Cells]]  # a number of rows, and their cells column by column
 
 
 @dataclass(frozen=True)
 class Source:
+    """A table in any format, opened but not yet read."""
+
     origin: str
     header: Sequence[str]
-    batches: Callable[[list[int]], Iterator[Batch]]  # of the columns at these positions
+    batches: Callable[[list[int]], Iterable[Batch]]  # of the columns at these positions
     numbered: bool = False  # there are no names, so `header` holds the columns' numbers
     line_of: Callable[[int], int] | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Request:
+    """Which columns the caller wants."""
+
     schema: Schema | None = None
     id_column: str | None = None
     ignore: tuple[str, ...] = ()
     only: frozenset[str] | None = None  # the keys of the columns to read, if not all
-    separator: str | None = None
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
+        """The schema's attributes, by the keys of their names."""
         return {name_key(attribute.name): attribute for attribute in self.schema or ()}
 
     @cached_property
@@ -48,7 +52,12 @@ class Request:
         """How many of the schema's attributes the row names."""
         return len(self.attributes.keys() & map(name_key, row))
 
+    def mentions(self, name: str) -> bool:
+        """Whether the caller has named this column, which makes a frame's index one."""
+        return name_key(name) in {*self.attributes, *self.set_aside, *(self.only or ())}
+
     def wants(self, key: str) -> bool:
+        """Whether to read this column as an attribute."""
         if key in self.set_aside or (self.only is not None and key not in self.only):
             return False
         return self.schema is None or key in self.attributes
@@ -63,13 +72,18 @@ def collect(source: Source, request: Request) -> Table:
     _check_names(origin, [header[p] for p in positions + id_positions if header[p]])
 
     builders = [ColumnBuilder(request.attributes.get(keys[position])) for position in positions]
-    rows, id_batches = 0, list[pa.Array]()
-    for count, cells in source.batches(positions + id_positions):
+    rows, id_batches = 0, list[pa.StringArray]()
+    adders = [*(builder.add for builder in builders), lambda ids: id_batches.append(as_ids(ids))]
+    for count, batch in source.batches(positions + id_positions):
         rows += count
-        id_batches += cells[len(positions) :]
-        for position, builder, column_cells in zip(positions, builders, cells, strict=False):
-            with converting(origin, header[position]):
-                builder.add(column_cells)
+        for position, add, cells in zip(positions + id_positions, adders, batch, strict=False):
+            try:
+                add(cells)
+            except (TypeError, ValueError, NotImplementedError):
+                raise InputError(
+                    f"{origin}: column {shown(header[position])} holds cells that are neither "
+                    "text nor single values. Convert it. Or leave it out with `ignore`."
+                ) from None
 
     columns = {}
     for position, builder in zip(positions, builders, strict=True):
@@ -78,24 +92,10 @@ def collect(source: Source, request: Request) -> Table:
             columns[attribute.name if attribute else header[position]] = column
         else:
             _check_unnamed(origin, position, column)
-    with converting(origin, request.id_column or ""):
-        ids = as_ids(id_batches) if id_positions else None
+    ids = pa.chunked_array(id_batches, pa.string()).combine_chunks() if id_positions else None
     ignored = tuple(name for name in request.ignore if name_key(name) in keys)
-    return Table(
-        origin, rows, tuple(columns), tuple(columns.values()), ids, ignored, source.line_of
-    )
-
-
-@contextmanager
-def converting(origin: str, name: str) -> Iterator[None]:
-    """Name the column whose cells cannot become text."""
-    try:
-        yield
-    except (TypeError, ValueError, NotImplementedError):
-        raise InputError(
-            f"{origin}: column {shown(name)} holds cells that are neither text nor single values. "
-            "Convert it, or leave it out with --ignore."
-        ) from None
+    names, values = tuple(columns), tuple(columns.values())
+    return Table(origin, rows, names, values, ids, ignored, source.line_of, notes=source.notes)
 
 
 def _header(source: Source, request: Request) -> list[str]:
@@ -107,8 +107,8 @@ def _header(source: Source, request: Request) -> list[str]:
     if len(unnamed) != len(request.schema):
         raise InputError(
             f"{source.origin} has no header, so its {len(unnamed):,} columns must be the schema's "
-            f"{len(request.schema):,} attributes, in order. Leave out any other column by its "
-            f"number, as in --ignore {header[0]} for the first."
+            f"{len(request.schema):,} attributes, in order. Give `ignore` the number of any "
+            f"other column; the first is {header[0]}."
         )
     for position, name in zip(unnamed, request.schema.names, strict=True):
         header[position] = name
@@ -122,7 +122,7 @@ def _id_positions(origin: str, header: list[str], id_column: str | None) -> list
     if not positions:
         raise InputError(
             f"{origin} has no ID column {shown(id_column)}; its header is {listed(header, 12)}. "
-            "Give --id one of these, or delete whatever stands above the real header."
+            "Give `id_column` one of these."
         )
     return positions if id_column else positions[:1]
 

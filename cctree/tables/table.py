@@ -9,18 +9,20 @@ import pyarrow as pa
 
 from protocols.arrays import Integers, slices
 
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 16  # local
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column's distinct texts, and which of them each row holds."""
+
     texts: pa.StringArray  # distinct; some may occur in no row
     indices: Integers  # by row, into `texts`
     typed: bool = False  # the source held numbers or truth values, so the spelling is ours
-    dated: bool = False  # the source held dates, which are spelt as in 2024-05-03
     order: tuple[str, ...] = ()  # the categories of an ordered categorical, unused ones too
 
     def counts(self) -> Integers:
+        """How many rows hold each text."""
         counts = np.zeros(len(self.texts), np.int64)
         for block in self._blocks():
             counts += np.bincount(self.indices[block], minlength=len(counts))
@@ -36,11 +38,14 @@ class Column:
         return slices(len(self.indices), max(_ROWS_AT_ONCE, len(self.texts)))
 
     def text(self, row: int) -> str:
+        """One row's cell."""
         return self.texts[int(self.indices[row])].as_py()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
+    """What `read_table` gives: columns in memory, or else partitions that Dask reads."""
+
     origin: str  # for messages
     rows: int
     names: tuple[str, ...]
@@ -59,6 +64,7 @@ class Table:
 
     @property
     def in_memory(self) -> bool:
+        """Whether `columns` and `ids` hold the rows."""
         return not self.partitions
 
     def pieces(self) -> Iterator["Table"]:

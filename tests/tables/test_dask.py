@@ -9,9 +9,9 @@ from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.samples import sample_path
 from cctree.tables import (
-    check_ids,
     draft_schema,
     encode,
+    id_keys,
     open_counter,
     partitioned,
     read_table,
@@ -99,7 +99,7 @@ def test_folders_that_cannot_be_used(votes, tmp_path):
         read_table(tmp_path)
     votes.to_parquet(tmp_path / "a.parquet")
     with pytest.raises(InputError, match="vertical run needs one file"):
-        check_ids(read_table(tmp_path, id_column="class"))
+        id_keys(read_table(tmp_path, id_column="class"), exact=True)
     votes.to_csv(tmp_path / "b.csv")
     with pytest.raises(InputError, match=r"b\.csv is damaged or is not a Parquet file"):
         read_table(tmp_path)

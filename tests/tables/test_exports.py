@@ -3,7 +3,6 @@
 import pytest
 
 from cctree.tables import draft_schema, encode, read_table, settle_schema
-from protocols.errors import InputError
 
 HEADER, ROWS = "sex,ward,smoker\n", "F,N,no\nM,S,yes\nF,S,no\n" * 10
 
@@ -18,21 +17,38 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "rows"),
     [
-        ("Report,North,2024\n\n" + HEADER + ROWS, "header under a title"),
-        (HEADER + "---,----,------\n" + ROWS, "rule under the header"),
-        (HEADER + ROWS + ",,\nExported on Monday,,\n", "note below the table"),
+        ("procedure,sex\n" + "partial,F\npartial,M\n" * 2 + "total,F\n", 5),
+        ("colour,size\ngreen,huge\n" + "red,small\nblue,small\nred,large\nblue,large\n" * 4, 17),
+        ("yes,no\nyes,no\nno,yes\nyes,yes\nno,no\n", 4),
+        (HEADER + ROWS + "F,,\n", 31),
     ],
-    ids=["title", "rule", "footer"],
+    ids=["last row total", "rare first row", "values like names", "last row with gaps"],
 )
-def test_extra_lines_are_named(read, text, message):
-    with pytest.raises(InputError, match=message):
-        read(text)
+def test_no_record_is_refused_for_its_look(read, text, rows):
+    assert len(read(text)) == rows
 
 
-def test_a_last_record_with_gaps_is_a_record(read):
-    assert len(read(HEADER + ROWS + "F,,\n")) == 31
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Report\n" + HEADER + ROWS, "'Report' is taken as a title"),
+        ("Report,North,2024\n\n" + HEADER + ROWS, "first row shares no category"),
+        (HEADER + "---,----,------\n" + ROWS, "first row shares no category"),
+        (HEADER + ROWS + ",,\nExported on Monday,,\n", "last row shares no category"),
+        (HEADER + ROWS + HEADER + ROWS, "repeated further down"),
+        (ROWS, "header is missing"),
+    ],
+    ids=["title", "wide title", "rule", "footer", "two headers", "no header"],
+)
+def test_doubtful_rows_are_mentioned(read, text, note):
+    (only,) = read(text).notes
+    assert note in only
+
+
+def test_a_plain_table_has_no_notes(read):
+    assert not read(HEADER + ROWS + "F,,\n").notes
 
 
 def test_one_column_keeps_its_quoted_empty_cells(read):

@@ -1,20 +1,17 @@
 """Files as people save them give the clean file's table, or a message that names the cause."""
 
 import csv
-import datetime
 import gzip
 import io
 import os
 import unicodedata
 
-import openpyxl
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cctree.schema import Schema
-from cctree.tables import check_ids, delimited, encode, read_table
+from cctree.tables import delimited, encode, read_table
 from protocols.errors import InputError
 
 HEADER = ["town", "smoker", "code"]
@@ -41,22 +38,6 @@ def saved(tmp_path):
     def save(content, name="table.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def save(edit=lambda book: None, **sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for title, rows in sheets.items():
-            sheet = book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-        edit(book)
-        book.save(tmp_path / "book.xlsx")
-        return tmp_path / "book.xlsx"
 
     return save
 
@@ -106,12 +87,7 @@ FAULTS = {
     "repeated name": ("a,b,A\nx,y,z\n", "name 'a' is repeated"),
     "unnamed column": ("a,,c\nx,y,z\n", "column 2 has values but no name"),
     "group names": ("Who,,What\n" + as_csv(), "group names above the header"),
-    "short header": ("a,,\nx,y,z\nx,w,v\n", "header that names too few columns"),
-    "no header": ("x,y\nw,v\nx,y\n", "header is missing"),
-    "header twice": (as_csv() + as_csv(), "repeated further down"),
-    "totals": (as_csv() + "Total,,14\n", "row of totals"),
-    "units": ("a,b\n,kg\nx,1\ny,2\n", r"row 1 \(line 2\).*row of units"),
-    "endless line": ("a" * delimited.MAX_LINE, "line 1 is longer"),
+    "endless line": ("a" * 2 * delimited.MAX_LINE, "line 1: this is over"),
     "too wide": (as_csv([range(2_100)]), "2,100 columns"),
 }
 
@@ -209,65 +185,64 @@ def test_headerless_data_takes_the_schemas_names(saved):
     assert cells(read_table(saved(as_csv(), "headed.data"), schema=SCHEMA)) == EXPECTED
     labelled = saved(as_csv([["town", *row] for row in ROWS]), "labelled.data")
     assert cells(read_table(labelled, schema=SCHEMA, ignore=["1"])) == EXPECTED
-    with pytest.raises(InputError, match=r"4 columns must be the schema's 3.*--ignore 1"):
+    with pytest.raises(InputError, match=r"4 columns must be the schema's 3.*the first is 1"):
         read_table(labelled, schema=SCHEMA)
     with pytest.raises(InputError, match=r"must end in \.data"):
         encode(read_table(saved(as_csv(ROWS)), schema=SCHEMA), SCHEMA)
 
 
-def test_ids_are_text(saved):
-    table = read_table(saved("ID,a\n007,x\n 7 ,x\n7.0,y\nNA,y\n"), id_column="id")
-    check_ids(table)
+def test_ids_are_text_and_rows_know_their_lines(saved):
+    table = read_table(saved('ID,a\n007,x\n 7 ,"x\n"\n,\n\n7.0,y\nNA,y\n'), id_column="id")
     assert table.ids.to_pylist() == ["007", "7", "7.0", "NA"]
+    assert table.place(2) == "row 3 (line 7)"
+    with pytest.raises(InputError, match="no ID column 'id'; its header is 'key', 'a'"):
+        read_table(saved("key,a\n1,x\n"), id_column="id")
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (
-            "id,a\n1,x\n2,x\n\n3,x\n2 ,y\n",
-            r"duplicate ID '2' in row 2 \(line 3\) and row 4 \(line 6",
-        ),
-        ("id,a\n1,x\n ,y\n", r"row 2 \(line 3\): the ID is empty"),
-        ("key,a\n1,x\n", "no ID column 'id'; its header is 'key', 'a'"),
-    ],
-)
-def test_unusable_ids(saved, content, message):
-    with pytest.raises(InputError, match=message):
-        check_ids(read_table(saved(content), id_column="id"))
+def test_only_some_columns(saved):
+    assert read_table(saved(as_csv()), columns=["CODE", "absent"]).names == ("code",)
+    table = read_table(saved(as_csv(ROWS), "t.data"), schema=SCHEMA, columns=["smoker"])
+    assert cells(table) == {"smoker": EXPECTED["smoker"]}
 
 
-def test_parquet(tmp_path):
-    frame = pd.DataFrame(EXPECTED, index=[9, 4, 6]).replace("", None).astype({"code": "category"})
-    frame.to_parquet(tmp_path / "t.parquet", row_group_size=2)
-    assert cells(read_table(tmp_path / "t.parquet")) == EXPECTED
-    assert len(read_table(tmp_path / "t.parquet", ignore=HEADER)) == 3
-    frame[:0].to_parquet(tmp_path / "none.parquet")
-    assert cells(read_table(tmp_path / "none.parquet")) == {name: [] for name in HEADER}
+def test_a_separator_inside_the_header_and_cells(saved):
+    table = read_table(saved("ref|alt,sex,site\nA|G,F,north\nC|T,M,south\nA|G,M,north\n"))
+    assert table.names == ("ref|alt", "sex", "site")
 
 
-def test_excel_table_among_titles_margins_and_notes(workbook):
-    rows = [[], [None, "Visits"], *([None, *row] for row in (HEADER, *ROWS))]
-    assert cells(read_table(workbook(Notes=[["Read me"]], Data=rows))) == EXPECTED
-
-
-def test_excel_cells_read_as_they_are_shown(workbook):
-    def pad(book):
-        book.active["D2"].number_format = "000"
-
-    rows = [list("abcd"), [2.0, True, datetime.date(2024, 5, 3), 7]]
-    assert cells(read_table(workbook(pad, Data=rows))) == {
-        "a": ["2"],
-        "b": ["True"],
-        "c": ["2024-05-03"],
-        "d": ["007"],
-    }
-
-
-def test_excel_with_several_tables_needs_a_sheet(workbook):
-    path = workbook(Codes=[["code", "meaning"]], Data=[HEADER, *ROWS])
-    with pytest.raises(InputError, match="several sheets: 'Codes', 'Data'"):
+def test_one_column_whose_cells_all_hold_a_separator(saved):
+    genotypes = {"genotype": ["0|1", "1|1", "0|0", "0|1"]}
+    path = saved("genotype\n0|1\n1|1\n0|0\n0|1\n")
+    with pytest.raises(InputError, match=r"'genotype' may name the only column.*`separator`"):
         read_table(path)
-    with pytest.raises(InputError, match="no sheet 'May'"):
-        read_table(f"{path}#May")
-    assert cells(read_table(f"{path}#Data")) == EXPECTED
+    assert cells(read_table(path, separator=",")) == genotypes
+    assert cells(read_table(path, schema=Schema.of({"genotype": ["0|1"]}))) == genotypes
+    assert read_table(path, separator="|").names == ("0", "1")
+    assert len(read_table(saved("tags\na\na;b\nb\nc\n"))) == 4
+
+
+@pytest.mark.parametrize(("given", "used"), [("tab", "\t"), ("\\t", "\t"), ("^", "^"), (" ", " ")])
+def test_a_given_separator(saved, given, used):
+    assert cells(read_table(saved(as_csv(delimiter=used)), separator=given)) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", ["", ";;", '"', "\n", "é"])
+def test_what_cannot_separate(saved, separator):
+    with pytest.raises(InputError, match="one ASCII character"):
+        read_table(saved(as_csv()), separator=separator)
+
+
+@pytest.mark.parametrize("above", [0, 150, 3_000])
+def test_a_quote_after_a_space_is_read_alike_on_every_line(saved, monkeypatch, above):
+    monkeypatch.setattr(delimited, "MAX_LINE", 1_000)
+    table = read_table(saved("a,b\n" + "x,u\n" * above + 'x, "u"\nx, "u, ""v"""\n'))
+    assert cells(table)["b"] == ["u"] * (above + 1) + ['u, "v"']
+
+
+def test_a_cell_of_several_lines_may_cross_blocks(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_LINE", 32)
+    rows = [[f'{n}" pipe', "one\ntwo,\nthree"] for n in range(40)]
+    text = "a,b\n" + "".join(f'{size},"{lines}"\n' for size, lines in rows)
+    table = read_table(saved(text))
+    assert list(map(list, zip(*cells(table).values(), strict=True))) == rows
+    assert table.place(39) == "row 40 (line 119)"

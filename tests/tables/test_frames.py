@@ -5,10 +5,15 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cctree.schema import Schema
 from cctree.tables import draft_schema, encode, read_table, settle_schema
+from cctree.tables.cells import cell_text
 from protocols.errors import InputError
 from tests.tables.test_files import cells
 
@@ -69,6 +74,32 @@ def test_an_array_takes_the_schemas_names_in_order():
         read_table([["x", "y", "z"]], schema=schema)
 
 
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_every_librarys_columns_match_by_name(library):
+    schema = Schema.of({"a": ["n", "y", ""], "b": ["n", "y"], "c": ["1", ""]})
+    frame = library({"c": [None, 1], "b": ["n", "y"], "a": ["y", None]})
+    assert encode(read_table(frame, schema=schema), schema).tolist() == [[1, 2], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_a_number_among_text_matches_the_schemas_spelling(dtype):
+    frame = pd.DataFrame({"a": pd.Series([1.0, "x"], dtype=dtype)})
+    assert encode(read_table(frame), Schema.of({"a": ["x", "1.0"]})).tolist() == [[1, 0]]
+
+
+def test_an_ordered_categorical_keeps_its_order():
+    ages = read_table(pd.DataFrame({"a": pd.cut([70, np.nan, 3], [0, 5, 10, 100])}))
+    assert ages.columns[0].order == ("(0, 5]", "(5, 10]", "(10, 100]")
+    sizes = pl.DataFrame({"a": pl.Series(["l", None], dtype=pl.Enum(["s", "l"]))})
+    assert read_table(sizes).columns[0].order == ("s", "l")
+    assert not read_table(pd.DataFrame({"a": pd.Categorical(["l", "s"])})).columns[0].order
+
+
+@given(st.lists(st.floats() | st.integers(-(10**10), 10**10).map(float), min_size=1))
+def test_a_float_has_one_spelling(numbers):
+    assert cells(read_table(pd.DataFrame({"a": numbers}))) == {"a": list(map(cell_text, numbers))}
+
+
 def test_ids_may_be_the_index():
     frame = pd.DataFrame({"a": ["x", "y"]}, index=pd.Index([7, 8], name="ID"))
     table = read_table(frame, id_column="id")
@@ -81,6 +112,8 @@ def test_ids_may_be_the_index():
         (np.arange(3), "2-D array"),
         ([["a"], ["a", "b"]], "equal length"),
         (None, "NoneType"),
+        (pl.Series(["a"]), "Series"),
+        (pl.LazyFrame({"a": ["x"]}), "LazyFrame"),
         (pd.DataFrame(), "no columns"),
         (pd.DataFrame({"a": [["x"], ["y"]]}), "column 'a' holds cells that are neither"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "'a' is repeated"),
