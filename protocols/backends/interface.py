@@ -6,7 +6,7 @@ Every party calls the same methods in the same order, with arrays of the same sh
 from typing import Protocol
 
 from protocols.arrays import Array, Bools, Integers
-from protocols.columns import Columns
+from protocols.columns import Columns, SharedColumns
 from protocols.shared import Bits, Numbers
 
 ALICE, BOB = 0, 1
@@ -29,8 +29,8 @@ class Circuits(Protocol):
     The last axis is the batch. Given a `width`, a backend may work modulo 2^width.
     """
 
-    def total(self, values: Integers) -> Numbers:
-        """The sum of every party's private values."""
+    def total(self, values: Integers, width: int = 64) -> Numbers:
+        """Share the sum of every party's private values."""
 
     def constant(self, values: Integers) -> Numbers:
         """Public values, to add to shared ones."""
@@ -61,6 +61,9 @@ class Circuits(Protocol):
 
     def look_up(self, index: Bits, table: Integers, width: int) -> Numbers:
         """From a public table of integers below 2^30, with an entry for each value of the index."""
+
+    def share_columns(self, columns: Columns) -> SharedColumns:
+        """Take in the columns that the parties hold between them, to count in."""
 
     def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Numbers:
         """How many items are in party 0's set i, in party 1's set i, and in an indicator.

@@ -10,9 +10,10 @@ import numpy as np
 
 from protocols import gates as opaque_gates
 from protocols.arrays import Array, Bools, Integers
-from protocols.columns import Columns
+from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 from protocols.ot import widening
+from protocols.ot.columns import share_columns
 from protocols.ot.digits import DIGIT_BITS, digit_bits, evaluate
 from protocols.ot.overlaps import count_overlaps
 from protocols.ot.products import cross_terms
@@ -42,7 +43,7 @@ class OtCircuits:
         self._network = network
         self._first = network.me == 0
 
-    def total(self, values: Integers) -> Array:
+    def total(self, values: Integers, width: int = 64) -> Array:
         return values.astype(np.uint64)
 
     def constant(self, values: Integers) -> Array:
@@ -105,6 +106,9 @@ class OtCircuits:
         first = self.complement(np.bitwise_xor.reduce(later))
         sign = self._signed(first + later.sum(axis=0, dtype=np.uint8))
         return self._times_sign(sign, self._signed(later.astype(unsigned(width))), width)
+
+    def share_columns(self, columns: Columns) -> SharedColumns:
+        return share_columns(self._network, (0, 1), self.transfers, columns)
 
     def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
         return count_overlaps(self.transfers, sets, columns, wanted, width)

@@ -5,8 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from protocols.arrays import Array, Bools, Integers
+from protocols.backends.columns import PlainColumns
 from protocols.clear import add_up
-from protocols.columns import Columns
+from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 
 
@@ -22,14 +23,11 @@ class PlainRatios:
         return add_up(self._network, -numbers if self._network.me else numbers) >= 0
 
 
-class PlainCircuits:
-    """Every party holds every value, modulo 2^64."""
+class ClearCircuits:
+    """One party alone, who holds every value modulo 2^64. It needs no network."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
-
-    def total(self, values: Integers) -> Array:
-        return add_up(self._network, values).view(np.uint64)
+    def total(self, values: Integers, width: int = 64) -> Array:
+        return values.astype(np.uint64)
 
     def constant(self, values: Integers) -> Array:
         return values.astype(np.uint64)
@@ -61,6 +59,22 @@ class PlainCircuits:
     def look_up(self, index: Array, table: Integers, width: int) -> Array:
         return self.constant(table[(1 << np.arange(len(index), dtype=np.uint64)) @ index])
 
+    def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
+        return (shared & (1 << width) - 1).astype(np.int64)
+
+
+class PlainCircuits(ClearCircuits):
+    """Every party holds every value."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def total(self, values: Integers, width: int = 64) -> Array:
+        return add_up(self._network, values).view(np.uint64)
+
+    def share_columns(self, columns: Columns) -> SharedColumns:
+        return PlainColumns(self._network, columns)
+
     def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
         """Parties swap their sets, and then their own columns' counts."""
         network, items = self._network, sets.shape[1]
@@ -76,4 +90,4 @@ class PlainCircuits:
         return self.total(np.concatenate(counts))
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
-        return (shared & (1 << width) - 1).astype(np.int64) * (to in (None, self._network.me))
+        return super().reveal(shared, width) * (to in (None, self._network.me))

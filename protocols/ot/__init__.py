@@ -11,6 +11,9 @@ Each module stands on the ones before it:
     products   one party's bits times the other's values, in a ring of `rings`
     digits     small private tables, read at a private index
     gilboa     products in a prime field
-    overlaps   how many items two private sets have in common
+    widening   narrow numbers and their squares in a wider ring
+    dealing    third parties' columns, shared between the two
+    punctured  keys in common for every value but an item's own
+    columns    secret sets of items and their histograms, cut up by `slabs`
     shuffle    a permutation that neither party knows, over `benes`
 """

@@ -25,7 +25,7 @@ def send_correlated(
     message = network.receive(peer, BASE_TRANSFERS * words * 8)
     rows[1:] ^= np.frombuffer(message, np.uint64).reshape(-1, words) * choices[:, None]
     offset = np.packbits(np.insert(choices, 0, 1), bitorder="little").view(np.uint64)
-    return offset, _transpose(rows)[:count]
+    return offset, transpose(rows)[:count]
 
 
 def receive_correlated(
@@ -35,7 +35,7 @@ def receive_correlated(
     rows = _keystreams(zeros, words)
     rows[0] = random_array((words,))
     network.send(peer, (rows[1:] ^ _keystreams(ones, words)[1:] ^ rows[0]).tobytes())
-    return _transpose(rows)[:count]
+    return transpose(rows)[:count]
 
 
 def _keystreams(keys: Blocks, words: int) -> Array:
@@ -44,7 +44,7 @@ def _keystreams(keys: Blocks, words: int) -> Array:
     return np.stack([np.zeros(words, np.uint64), *streams])
 
 
-def _transpose(rows: Array) -> Blocks:
+def transpose(rows: Array) -> Blocks:
     """The columns of 128 rows of bits, by swapping ever smaller squares across the diagonal."""
     words = rows.shape[1]
     for span in (32, 16, 8, 4, 2, 1):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from cctree import criterion
-from cctree.joint.oblivious.highest import highest
 from cctree.joint.oblivious.xlogx import xlogx
 from protocols import gates
 from protocols.backends import BACKENDS
@@ -16,6 +15,7 @@ from protocols.backends.ot import OtCircuits
 from protocols.backends.paillier import PaillierRatios
 from protocols.columns import Columns
 from protocols.errors import PeerError
+from protocols.highest import highest
 from protocols.network.launch import launch
 from protocols.rationals import quotients
 

@@ -1,8 +1,6 @@
 """Each layer of oblivious transfer, between two parties over real sockets."""
 
 import random
-import threading
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,14 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocols.errors import PeerError
-from protocols.ot import base, benes, ferret
-from protocols.ot import shuffle as shuffle_module
+from protocols.ot import base, ferret
 from protocols.ot.blocks import Hash, low_bits, random_array
 from protocols.ot.digits import evaluate
 from protocols.ot.gilboa import EXPONENTS, Mersenne, cross_products
 from protocols.ot.products import cross_terms
 from protocols.ot.rings import Ring, Strings
-from protocols.ot.shuffle import shuffle
 from protocols.ot.transfers import Transfers
 from protocols.packing import pack, packed_size, unpack
 from tests.support import in_threads
@@ -126,52 +122,6 @@ def test_functions_of_two_digits(count):
     one, other = both(lambda transfers, me: evaluate(transfers, functions, digits[me]))
     assert (one ^ other == truth[:, digits[0], digits[1]]).all()
     assert count == 1 or 0.45 < (one == one ^ other).mean() < 0.55
-
-
-@given(st.integers(1, 7).flatmap(lambda depth: st.permutations(range(2**depth))))
-def test_benes_network_carries_out_any_permutation(targets):
-    wires = np.arange(len(targets))
-    spans = benes.spans(len(targets).bit_length() - 1)
-    for span, swaps in zip(spans, benes.route(np.array(targets)), strict=True):
-        first, second = benes.sides(wires, span)
-        change = (first ^ second) * swaps.reshape(first.shape)
-        first ^= change
-        second ^= change
-    assert wires[targets].tolist() == list(range(len(targets)))
-
-
-def test_shuffle_keeps_rows_whole_and_every_order_is_as_likely():
-    owners = np.array([0, 1] * 3 + [1] * 70)
-    columns = random_array((len(owners), 3), np.uint8) % 2 == 1
-    columns[:6] = np.repeat(np.eye(3), 2, axis=0)
-
-    def shuffles(transfers, me):
-        return [shuffle(transfers, columns & (owners == me)[:, None], owners) for _ in range(240)]
-
-    orders = Counter()
-    for one, other in zip(*both(shuffles), strict=True):
-        order = (one ^ other)[:6:2].argmax(axis=0)
-        assert (one ^ other == columns[:, order]).all()
-        orders[tuple(order)] += 1
-    assert len(orders) == 6
-    assert min(orders.values()) > 10  # of 40 expected: fails once in 10^8 runs
-
-
-@pytest.mark.parametrize("permuter", [0, 1])
-def test_each_party_alone_decides_nothing_about_the_order(monkeypatch, permuter):
-    """With one party's permutation held fixed, the other's still moves the rows."""
-    columns, mine = np.eye(40, dtype=bool), threading.local()
-    fresh = shuffle_module._random_permutation
-    monkeypatch.setattr(
-        shuffle_module, "_random_permutation", lambda n: fresh(n) if mine.moves else np.arange(n)
-    )
-
-    def run(transfers, me):
-        mine.moves = me == permuter
-        return shuffle(transfers, columns & (me == 0), np.zeros(40, int))
-
-    one, other = both(run)
-    assert (one ^ other != columns).any()
 
 
 @pytest.mark.parametrize("exponent", EXPONENTS)

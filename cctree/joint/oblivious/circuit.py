@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from cctree.criterion import PURE, TOLERANCE, entropy_allowance, score_bits
-from cctree.joint.oblivious.highest import first_highest
 from cctree.joint.oblivious.xlogx import xlogx
 from cctree.joint.plan import Plan
 from cctree.schema import Schema
@@ -14,6 +13,7 @@ from cctree.tree.growth import Level
 from protocols import gates
 from protocols.arrays import Bools, Integers
 from protocols.backends.interface import Circuits
+from protocols.highest import first_highest
 from protocols.shared import Numbers, concatenate
 
 COUNTS_AT_ONCE = 1 << 15  # agreed: bounds memory, at the price of rounds on very wide levels

@@ -10,7 +10,6 @@ import numpy as np
 
 from cctree.criterion import WINDOW_BITS
 from cctree.joint.oblivious.circuit import COUNTS_AT_ONCE, Widths
-from cctree.joint.oblivious.highest import group_sizes
 from cctree.joint.oblivious.shuffled import conversions, share_width
 from cctree.joint.oblivious.vertical import Workload
 from cctree.joint.plan import Plan
@@ -18,6 +17,7 @@ from cctree.tree.growth import Level, replay
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.backends.ot import ONE_HOT_BITS
+from protocols.highest import group_sizes
 from protocols.network.cost import Cost
 from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
 from protocols.ot.shuffle import wires_for

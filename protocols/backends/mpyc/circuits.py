@@ -4,8 +4,9 @@ import numpy as np
 
 from protocols import gates
 from protocols.arrays import Array, Bools, Integers, slices
+from protocols.backends.mpyc.columns import mpyc_columns
 from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
-from protocols.columns import Columns
+from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 from protocols.ot.overlaps import count_overlaps
 
@@ -19,7 +20,7 @@ class MpycCircuits:
         self._prime = 2**107 - 1 if network.size == 2 else 2**127 - 1
         self._secure = self._mpc.SecFld(self._prime)
 
-    def total(self, values: Integers) -> Secure:
+    def total(self, values: Integers, width: int = 64) -> Secure:
         return sum(self._mpc.input(self.constant(values)))
 
     def constant(self, values: Array) -> Secure:
@@ -58,6 +59,9 @@ class MpycCircuits:
         half = (len(index) + 1) // 2
         options = table.astype(object).reshape(-1, 1 << half) @ gates.one_hot(self, index[:half])
         return gates.multiplex(self, index[half:], options, width)
+
+    def share_columns(self, columns: Columns) -> SharedColumns:
+        return mpyc_columns(self._mpc, self._secure, columns)
 
     def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Secure:
         mpc = self._mpc
