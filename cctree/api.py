@@ -12,6 +12,7 @@ from cctree.criterion import Thresholds
 from cctree.joint.fitting import fit
 from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
+from cctree.joint.selection import Selection
 from cctree.schema import Schema
 from cctree.tables import load_schema
 from cctree.views.results import ResultsFolder
@@ -26,11 +27,13 @@ def fit_jointly(
     partition: str = Method.partition,
     protocol: str = Method.protocol,
     backend: str | None = None,
-    id_column: str | None = None,
+    id_column: str | Sequence[str] | None = None,
     match: str = Method.match,
+    exact_ids: bool = False,
     reveal: Iterable[str] = (),
     schema: Schema | str | Path | None = None,
     ignore: Iterable[str] = (),
+    separator: str | None = None,
     max_rows: int | None = None,
     helpers: int = 0,
     digits: int | None = None,
@@ -48,13 +51,16 @@ def fit_jointly(
         schema = load_schema(Path(schema))
     elif not isinstance(schema, Schema | None):
         raise InputError("schema must be a Schema, as Schema.of makes from a dict, or a path.")
+    id_columns = _names(id_column)
     method = Method.of(
         Thresholds(_plain(min_size), _plain(purity)),
         partition=partition,
         protocol=protocol,
         backend=backend,
-        id_column=id_column,
+        id_column=next(iter(id_columns), None),
         match=match,
+        exact_ids=bool(exact_ids),
+        holders=len(frames),
         reveal=reveal,
         digits=_plain(digits),
         budget=_plain(budget_bytes),
@@ -62,8 +68,8 @@ def fit_jointly(
     return fit(
         frames,
         method,
-        schema=schema,
-        ignore=[ignore] if isinstance(ignore, str) else map(str, ignore),
+        Selection(schema, _names(ignore), separator),
+        id_columns=id_columns,
         max_rows=_plain(max_rows),
         check=check,
         helpers=helpers,
@@ -73,6 +79,13 @@ def fit_jointly(
 def save_results(outcome: Outcome, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write the files that `cctree fit --out` would: tree, cost, labels and report."""
     ResultsFolder(Path(folder), overwrite=overwrite).save(outcome)
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    """None, one name or several. A frame's columns may be numbers."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = [] if names is None else [names]
+    return tuple(map(str, names))
 
 
 def _plain(number: Any) -> Any:

@@ -13,8 +13,19 @@ from protocols.network.launch import launch
 from tests.support import in_threads
 
 
-def deal(schema, thresholds, codes, *, owners=None, cuts=None, helpers=0, max_rows=None, **choices):
-    """A plan and each party's holding. With `owners` it is vertical, Bob's rows reversed."""
+def deal(
+    schema,
+    thresholds,
+    codes,
+    *,
+    owners=None,
+    cuts=None,
+    helpers=0,
+    computing=(),
+    max_rows=None,
+    **choices,
+):
+    """A plan and each party's holding. With `owners` it is vertical, odd parties' rows reversed."""
     rows = codes.shape[1]
     if owners is None:
         parts = np.split(codes, [rows // 3] if cuts is None else cuts, axis=1)
@@ -26,12 +37,15 @@ def deal(schema, thresholds, codes, *, owners=None, cuts=None, helpers=0, max_ro
                 (codes * np.equal(owners, party)[:, None])[:, order],
                 pa.array(order.astype(str), pa.string()),
             )
-            for party, order in enumerate([np.arange(rows), np.arange(rows)[::-1]])
+            for party in range(max(*owners, 1) + 1)
+            for order in [np.arange(rows)[:: -1 if party % 2 else 1]]
         ]
     holdings += [None] * helpers
     names = tuple(f"party {index}" for index in range(len(holdings)))
     method = Method(thresholds, **choices)
-    plan = Plan(schema, method, max_rows or max(rows, 1), names, tuple(owners or ()), helpers)
+    plan = Plan(
+        schema, method, max_rows or max(rows, 1), names, tuple(owners or ()), helpers, computing
+    )
     return plan, holdings
 
 
@@ -40,7 +54,7 @@ def halves(schema):
 
 
 def run_in_threads(plan, holdings, **options):
-    return in_threads([partial(_run, plan, own) for own in holdings], **options)
+    return in_threads([partial(_run, plan, own) for own in holdings], hubs=plan.hubs, **options)
 
 
 def run_in_processes(deals):
@@ -49,7 +63,7 @@ def run_in_processes(deals):
         partial(_play, [(plan, holdings[me]) for plan, holdings in deals])
         for me in range(len(deals[0][1]))
     ]
-    return list(zip(*launch(jobs), strict=True))
+    return list(zip(*launch(jobs, hubs=deals[0][0].hubs), strict=True))
 
 
 def _play(runs, worker):

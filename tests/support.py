@@ -12,18 +12,19 @@ from protocols.errors import PeerError
 from protocols.network.link import Link
 from protocols.network.loopback import connected_pair
 from protocols.network.mesh import Network
+from protocols.network.topology import neighbours
 
 
-def in_threads(functions, network_type=Network, connect=connected_pair, **options):
+def in_threads(functions, network_type=Network, connect=connected_pair, hubs=None, **options):
     """Run function(network) for each party over real sockets, and return their results."""
     names = [f"party {index}" for index in range(len(functions))]
     links = [{} for _ in functions]
     for me in range(len(functions)):
-        for peer in range(me):
+        for peer in filter(me.__gt__, neighbours(me, len(functions), hubs)):
             links[me][peer], links[peer][me] = map(Link, connect())
 
     def play(me):
-        with network_type(me, names, links[me], **options) as network:
+        with network_type(me, names, links[me], hubs=hubs, **options) as network:
             result = functions[me](network)
             network.finish()
             return result

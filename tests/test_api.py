@@ -69,6 +69,18 @@ def test_vertical_frames_are_matched_by_id(zoo):
     ]
 
 
+def test_a_dask_frame_may_be_built_with_a_lambda(zoo):
+    dask = pytest.importorskip("dask.dataframe")
+    lazy = dask.from_pandas(zoo, npartitions=2).map_partitions(lambda part: part[::2])
+    outcome = fit_jointly([lazy, zoo[:30]], backend="plain")
+    assert outcome.tree == fit_jointly([pd.concat([lazy.compute(), zoo[:30]])]).tree
+
+
+def test_an_error_names_the_argument_and_no_flag(zoo):
+    with pytest.raises(InputError, match=r"^[^-]*`id_column`[^-]*$"):
+        fit_jointly([zoo, zoo], partition="vertical")
+
+
 def test_refuses_a_frame_in_place_of_a_list(zoo):
     with pytest.raises(InputError, match="one table a party"):
         fit_jointly(zoo)

@@ -5,6 +5,7 @@ them. They import NumPy and the rest inside `run`, so that `--help` answers at o
 """
 
 import argparse
+import io
 import os
 import re
 import signal
@@ -66,6 +67,8 @@ def guarded(
 
     A program that has flags for only some `settings` lists them, and advises no others.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # it may carry a file, such as labels
+        sys.stdout.reconfigure(encoding="utf-8")
     with redirect_stdout(_Tolerant(sys.stdout)), redirect_stderr(_Tolerant(sys.stderr)):
         message, status = _attempt(action)
         if message:

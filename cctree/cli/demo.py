@@ -39,16 +39,19 @@ def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
     from cctree.joint.fitting import fit
+    from cctree.joint.method import Method
+    from cctree.joint.selection import Selection
     from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
 
-    whole, ignore = sample_path(args.name), ignored_columns(args.name)
+    whole, method = sample_path(args.name), Method()
+    selection = Selection(ignore=ignored_columns(args.name))
     folder = ResultsFolder(args.out, overwrite=args.overwrite)
     folder.check_room()
     with TemporaryDirectory() as scratch:
         print(f"Alice and Bob each hold half of the rows of {args.name}.", flush=True)
-        outcome = fit(_deal(whole, Path(scratch)), ignore=ignore)
-        if outcome.tree != fit([whole], ignore=ignore).tree:
+        outcome = fit(_deal(whole, Path(scratch)), method, selection)
+        if outcome.tree != fit([whole], method, selection).tree:
             raise Error("The joint tree is not the whole table's tree. Please report this bug.")
     folder.save(outcome)
     print(summarise(outcome))

@@ -35,6 +35,9 @@ def register(commands: "Commands") -> None:
         help="a column to leave out; repeatable",
     )
     parser.add_argument(
+        "--separator", metavar="CHAR", help="between a text table's cells (default: detected)"
+    )
+    parser.add_argument(
         "--max-rows",
         type=int,
         metavar="N",
@@ -45,7 +48,7 @@ def register(commands: "Commands") -> None:
         type=int,
         default=0,
         metavar="N",
-        help="parties without data that help backend mpyc (default: 0)",
+        help="parties without data that help to compute (default: 0)",
     )
     add_method_arguments(parser)
     add_privacy_arguments(parser)
@@ -54,18 +57,19 @@ def register(commands: "Commands") -> None:
 
 def run(args: argparse.Namespace) -> None:
     from cctree.joint.fitting import fit
+    from cctree.joint.selection import Selection
     from cctree.tables import load_schema
     from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
 
-    method = method_from(args)
+    method = method_from(args, len(args.data))
     folder = ResultsFolder(args.out, overwrite=args.overwrite, inputs=args.data)
     folder.check_room()
     outcome = fit(
         args.data,
         method,
-        schema=args.schema and load_schema(args.schema),
-        ignore=args.ignore,
+        Selection(args.schema and load_schema(args.schema), args.ignore, args.separator),
+        id_columns=args.id,
         max_rows=args.max_rows,
         check=privacy_check_from(args),
         helpers=args.helpers,

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def add_method_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that `method_from` reads."""
     tree = parser.add_argument_group("the tree")
     tree.add_argument(
         "--min-size",
@@ -33,7 +34,13 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
         default="horizontal",
         help="the parties hold different rows (the default), or different columns of the same rows",
     )
-    joint.add_argument("--id", metavar="COLUMN", help="the column that identifies a row")
+    joint.add_argument(
+        "--id",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="the column that identifies a row; with fit, once for all files or once for each",
+    )
     joint.add_argument(
         "--match",
         choices=("same", "intersection"),
@@ -76,7 +83,8 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def method_from(args: argparse.Namespace) -> "Method":
+def method_from(args: argparse.Namespace, holders: int = 2) -> "Method":
+    """What the flags say, for this many parties with data."""
     from cctree.criterion import Thresholds
     from cctree.joint.method import Method
 
@@ -85,7 +93,8 @@ def method_from(args: argparse.Namespace) -> "Method":
         partition=args.partition,
         protocol=args.protocol,
         backend=args.backend,
-        id_column=args.id,
+        id_column=next(iter(args.id), None),
+        holders=holders,
         match=args.match,
         exact_ids=args.exact_ids,
         reveal=args.reveal,

@@ -58,6 +58,11 @@ def _by_labels(plan: Plan) -> Iterator[tuple[str, str]]:
 def _by_backend(plan: Plan) -> Iterator[tuple[str, str]]:
     if plan.backend and not plan.backend.private:
         yield EVERYONE, "all inputs: this backend sends them in the clear"
+    elif plan.computing and len(plan.names) > 2:
+        yield (
+            f"{plan.named(plan.computing)}, if these two computing parties pool what they receive",
+            "everyone's inputs to the computation. Any other group learns nothing more",
+        )
     elif plan.backend and len(plan.names) > 2:
         yield (
             f"Any {(len(plan.names) + 1) // 2} parties that pool what they receive",

@@ -3,159 +3,114 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cctree.central import central_tree
 from cctree.composition.privacy import PrivacyCheck
+from cctree.joint import local
 from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
 from cctree.joint.plan import Plan, default_max_rows, owners_of, protocol_of
 from cctree.joint.rows import OwnRows
-from cctree.joint.run import hold, take_part, with_own_labels
+from cctree.joint.run import with_own_labels
+from cctree.joint.selection import Selection, Survey
 from cctree.schema import Schema
-from cctree.spelling import listed
-from cctree.tables import Draft, Table, draft_schema, held_attributes, read_table, settle_schema
-from cctree.tables.review import overlap_notes
+from cctree.tables import held_attributes
 from cctree.tree.growth import Progress
 from protocols.errors import InputError
 from protocols.network.cost import Cost
-from protocols.network.launch import Wiring, launch
-from protocols.network.worker import Worker
-
-
-@dataclass(frozen=True)
-class _Request:
-    method: Method
-    schema: Schema | None
-    ignore: tuple[str, ...]
-    max_rows: int | None
-    check: PrivacyCheck | None
-
-    def read(self, source: Any) -> Table:
-        id_column = self.method.id_column
-        return read_table(source, schema=self.schema, id_column=id_column, ignore=self.ignore)
-
-
-@dataclass(frozen=True)
-class _Survey:
-    """What a party's process tells the user's own, so that it can settle the plan."""
-
-    rows: int
-    names: tuple[str, ...]
-    ignored: tuple[str, ...]
-    draft: Draft | None
-
-    @classmethod
-    def of(cls, table: Table, request: _Request) -> "_Survey":
-        draft = None if request.schema else draft_schema(table)
-        return cls(len(table), table.names, table.ignored, draft)
+from protocols.network.launch import started
 
 
 def fit(
     sources: Sequence[Any],
-    method: Method | None = None,
+    method: Method,
+    selection: Selection,
     *,
-    schema: Schema | None = None,
-    ignore: Iterable[str] = (),
+    id_columns: Sequence[str] = (),
     max_rows: int | None = None,
     check: PrivacyCheck | None = None,
     helpers: int = 0,
     progress: Progress | None = None,
-    wiring: Wiring | None = None,
 ) -> Outcome:
-    """With several sources, each is read by a process of its own, which holds no other rows."""
-    request = _Request(method or Method(), schema, tuple(ignore), max_rows, check)
-    _refuse_unfit(request, len(sources), helpers)
-    if len(sources) == 1:
-        return _fit_one(sources[0], request, progress)
-    names = (*_party_names(sources), *(f"helper {n + 1}" for n in range(helpers)))
-    notes: list[str] = []
+    """With several sources, each is read by a process of its own, which holds no other rows.
 
-    def settle(surveys: list[_Survey]) -> Plan:
-        if request.method.vertical:
-            notes.extend(overlap_notes([survey.names for survey in surveys[: len(sources)]]))
-        return _plan(request, names, surveys[: len(sources)])
-
-    outcomes = launch(
-        [partial(_play, source, request) for source in [*sources, *[None] * helpers]],
-        names,
-        star=protocol_of(request.method).task is None,
-        wiring=wiring,
-        answer=settle,
-        on_report=progress,
-    )
-    notes += (note for outcome in outcomes for note in outcome.notes)
-    return replace(
-        outcomes[0],
-        labels={name: own for outcome in outcomes for name, own in outcome.labels.items()},
-        data=tuple(origin for outcome in outcomes for origin in outcome.data),
-        notes=tuple(dict.fromkeys(notes)),
-    )
-
-
-def _refuse_unfit(request: _Request, tables: int, helpers: int) -> None:
-    method = request.method
-    if not tables:
-        raise InputError("Give at least one table.")
+    `id_columns` names each table's own, if they differ from the method's.
+    """
+    ids = _id_columns(id_columns or [method.id_column], len(sources))
     if helpers < 0:
         raise InputError("`helpers` cannot be negative.")
-    if tables > 1:
-        protocol_of(method).admit(method, tables, helpers)
-        protocol_of(method).require(["check"] if request.check else [])
-    elif request.check or helpers:
-        raise InputError("The privacy check and helpers are for a run on several tables.")
+    if len(sources) == 1:
+        if check or helpers:
+            raise InputError("The privacy check and helpers are for a run on several tables.")
+        return _fit_one(sources[0], method, selection, max_rows, progress)
+    protocol = protocol_of(method)
+    protocol.require(["check"] if check else [])
+    hubs = protocol.admit(method, len(sources), helpers).hubs
+    names = (*_party_names(sources), *(f"helper {n + 1}" for n in range(helpers)))
+    tables = [*zip(sources, ids, strict=True), *[(None, None)] * helpers]
+    jobs = [partial(local.play, source, column, selection, check) for source, column in tables]
+    with started(jobs, names, hubs=hubs, preload=[local.__name__, protocol.__module__]) as parties:
+        surveys = parties.questions()[: len(sources)]
+        schema, notes = selection.settle(surveys, method.vertical)
+        parties.answer(_plan(schema, method, max_rows, names, surveys))
+        outcomes: list[Outcome] = parties.results(progress)
+    return replace(
+        outcomes[hubs[0]],
+        labels={name: own for outcome in outcomes for name, own in outcome.labels.items()},
+        data=tuple(origin for outcome in outcomes for origin in outcome.data),
+        notes=tuple(dict.fromkeys([*notes, *(note for each in outcomes for note in each.notes)])),
+    )
 
 
-def _fit_one(source: Any, request: _Request, progress: Progress | None) -> Outcome:
-    started = time.perf_counter()
-    table = request.read(source)
-    schema = _schema(request, [_Survey.of(table, request)])
-    if request.max_rows is not None and len(table) > request.max_rows:
-        raise InputError(f"{table.origin} has more than max_rows = {request.max_rows:,} rows.")
-    holding = OwnRows.of(table, schema, request.method.id_column)
+def _id_columns(names: Sequence[str | None], tables: int) -> list[str | None]:
+    if not tables:
+        raise InputError("Give at least one table.")
+    if len(names) not in (1, tables):
+        raise InputError(f"Give one `id_column` for all tables, or one for each; not {len(names)}.")
+    return list(names) * (tables // len(names))
+
+
+def _fit_one(
+    source: Any,
+    method: Method,
+    selection: Selection,
+    max_rows: int | None,
+    progress: Progress | None,
+) -> Outcome:
+    start = time.perf_counter()
+    table, survey = selection.read(source, method.id_column)
+    schema, notes = selection.settle([survey], vertical=False)
+    if max_rows is not None and len(table) > max_rows:
+        raise InputError(f"{table.origin} has more than max_rows = {max_rows:,} rows.")
+    own = OwnRows.of(table, schema, method.id_column)
     del table
-    tree = central_tree(schema, request.method.thresholds, holding.rows, progress)
-    outcome = with_own_labels(Outcome(tree, Cost(0), {}), _party_names([source])[0], holding)
-    return replace(outcome, cost=Cost(time.perf_counter() - started), data=(holding.origin,))
+    tree = central_tree(schema, method.thresholds, own.rows, progress)
+    outcome = Outcome(tree, Cost(0), {}, notes=notes, data=(own.origin,))
+    outcome = with_own_labels(outcome, _party_names([source])[0], own)
+    return replace(outcome, cost=Cost(time.perf_counter() - start))
 
 
-def _play(source: Any, request: _Request, worker: Worker) -> Outcome:
-    table = None if source is None else request.read(source)
-    plan: Plan = worker.consult(None if table is None else _Survey.of(table, request))
-    holding = None if table is None else hold(table, plan, worker.me)
-    del table
-    if plan.backend:
-        plan.backend.preload()
-    with worker.connect() as network:
-        progress = worker.report if worker.me == 0 else None
-        outcome = take_part(network, plan, holding, check=request.check, progress=progress)
-    return with_own_labels(outcome, worker.names[worker.me], holding)
-
-
-def _plan(request: _Request, names: tuple[str, ...], surveys: list[_Survey]) -> Plan:
-    method, schema = request.method, _schema(request, surveys)
+def _plan(
+    schema: Schema,
+    method: Method,
+    max_rows: int | None,
+    names: tuple[str, ...],
+    surveys: Sequence[Survey],
+) -> Plan:
     rows = (max if method.vertical else sum)(survey.rows for survey in surveys)
-    max_rows = request.max_rows
     if max_rows is None:
         max_rows = default_max_rows(rows)
-    elif rows > max_rows and method.match == "same":
+    elif rows > max_rows and not method.intersects:
         raise InputError(f"There are {rows:,} rows, more than max_rows = {max_rows:,}. Raise it.")
-    if not method.vertical:
-        return Plan(schema, method, max_rows, names, helpers=len(names) - len(surveys))
-    held = [held_attributes(survey.names, schema) for survey in surveys]
-    return Plan(schema, method, max_rows, names, owners_of(schema, held), len(names) - len(surveys))
-
-
-def _schema(request: _Request, surveys: list[_Survey]) -> Schema:
-    found = {name for survey in surveys for name in survey.ignored}
-    if absent := [name for name in request.ignore if name not in found]:
-        raise InputError(f"`ignore` names {listed(absent)}, but no table has such a column.")
-    drafts = [survey.draft for survey in surveys if survey.draft]
-    return request.schema or settle_schema(drafts, vertical=request.method.vertical)
+    owners: tuple[int, ...] = ()
+    if method.vertical:
+        owners = owners_of(schema, [held_attributes(survey.names, schema) for survey in surveys])
+    return Plan(schema, method, max_rows, names, owners, len(names) - len(surveys))
 
 
 def _party_names(sources: Sequence[Any]) -> list[str]:

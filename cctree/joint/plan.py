@@ -10,17 +10,19 @@ from cctree.criterion import score_bits
 from cctree.joint import PROTOCOLS
 from cctree.joint.method import Method
 from cctree.joint.problem import Problem
+from cctree.joint.roles import Roles, assign_roles
 from cctree.joint.rows import OwnRows
 from cctree.schema import Schema
 from cctree.spelling import listed
 from cctree.tree.growth import Progress
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
-from protocols.backends import Backend, Task, backends_for
+from protocols.backends import Backend, Task
 from protocols.errors import InputError
 from protocols.network.mesh import Network
 
-MAX_PARTIES = 64
+MAX_HOLDERS = 100
+MAX_PARTIES = MAX_HOLDERS + 2
 EVERYONE = "Every party"
 
 
@@ -37,10 +39,7 @@ class Plan:
     computing: tuple[int, ...] = ()  # on a two-party backend, the two; by default helpers first
 
     def __post_init__(self) -> None:
-        backend = self.protocol.admit(self.method, self.holders, self.helpers, self.computing)
-        if backend and backend.two_party and not self.computing:
-            pair = sorted([*range(self.holders, len(self.names)), 0, 1][:2])
-            object.__setattr__(self, "computing", tuple(pair))
+        object.__setattr__(self, "computing", self._roles.computing)
         if type(self.max_rows) is not int or self.max_rows < 1:
             raise InputError(f"max_rows must be a whole number, 1 or more, not {self.max_rows!r}.")
         score_bits(self.schema, self.max_rows)
@@ -66,7 +65,7 @@ class Plan:
     @property
     def backend(self) -> Backend | None:
         """None if the protocol needs no secure computation."""
-        return self.protocol.admit(self.method, self.holders, self.helpers, self.computing)
+        return self._roles.backend
 
     @property
     def holders(self) -> int:
@@ -76,7 +75,11 @@ class Plan:
     @property
     def hubs(self) -> tuple[int, ...]:
         """The parties to which everyone connects. The others connect only to these."""
-        return self.protocol.hubs(self)
+        return self._roles.hubs
+
+    @property
+    def _roles(self) -> Roles:
+        return self.protocol.admit(self.method, self.holders, self.helpers, self.computing)
 
     def attributes_of(self, party: int) -> list[int]:
         """Those of which the party holds a column."""
@@ -108,8 +111,8 @@ class Protocol:
 
     def admit(
         self, method: Method, holders: int, helpers: int, computing: Sequence[int] = ()
-    ) -> Backend | None:
-        """Refuse what this protocol cannot do, before any table is read. Returns the backend."""
+    ) -> Roles:
+        """Refuse what this protocol cannot do, before any table is read."""
         if method.partition not in self.max_holders:
             raise InputError(
                 f"Protocol {self.name} takes no {method.partition} data. Use the default protocol."
@@ -121,9 +124,16 @@ class Protocol:
                 f"Protocol {self.name} on {method.partition} data takes {allowed} parties with "
                 f"data, not {holders}."
             )
-        chosen = {"backend": method.backend, "helpers": helpers, "reveal": method.reveal_sizes}
+        chosen = {
+            "backend": method.backend,
+            "helpers": helpers,
+            "computing": holders + helpers > 2 and computing,
+            "reveal": method.reveal_sizes,
+        }
         self.require(setting for setting, value in chosen.items() if value)
-        return self.task and self._backend(self.task, method.backend, holders + helpers)
+        if self.task is None:
+            return Roles(None, (), (0,))  # with nothing to compute jointly, party 0 collects
+        return assign_roles(self.task, method, holders, helpers, computing)
 
     def require(self, settings: Iterable[str]) -> None:
         """Refuse any of these that is not among the options."""
@@ -136,10 +146,6 @@ class Protocol:
 
     def check(self, plan: Plan) -> None:
         """Refuse a plan that passes a limit of this protocol's own."""
-
-    def hubs(self, plan: Plan) -> tuple[int, ...]:
-        """The parties to which everyone connects."""
-        return tuple(range(len(plan.names)))
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         """Who learns what from the growing itself."""
@@ -165,19 +171,6 @@ class Protocol:
     def assign(self, network: Network, plan: Plan, tree: Tree, codes: Integers) -> Grown:
         """Label matched vertical rows by a known tree, if `assign` is among the options."""
         raise NotImplementedError
-
-    def _backend(self, task: Task, name: str | None, parties: int) -> Backend:
-        able = backends_for(task, parties)
-        if name in able:
-            return able[name]
-        if name is not None:
-            raise InputError(
-                f"Backend {name!r} cannot run protocol {self.name} with {parties} parties. "
-                f"Choose from: {', '.join(able)}."
-            )
-        if private := [backend for backend in able.values() if backend.private]:
-            return private[0]
-        raise InputError(f"No private backend serves {parties} parties. Use fewer.")
 
 
 def protocol_of(method: Method) -> Protocol:

@@ -99,7 +99,10 @@ def _on_matched_rows(
     assert own.codes is not None
     order: Integers = np.zeros(0, np.intp)
     if holds := network.me < plan.holders:
-        order = matched_rows(network, plan.method.match, own.ids if own.keys is None else own.keys)
+        keys = own.ids if own.keys is None else own.keys
+        order = matched_rows(
+            network.among(range(plan.holders)) if plan.helpers else network, plan.method.match, keys
+        )
     codes = own.codes.take(order, axis=1)
     if plan.helpers:
         (rows,) = add_up(network, np.array([len(order) * (network.me == 0)]))
@@ -123,7 +126,8 @@ def _on_matched_rows(
 def _finish(network: Network, plan: Plan, own: OwnRows, grown: Grown) -> Outcome:
     # Without a backend, messages are the parties' own trees, whose sizes the total would show.
     cost = network.finish(share_total=plan.backend is not None)
+    notes = (*grown.notes, network.unconfirmed) if network.unconfirmed else grown.notes
     labels = {}
     if grown.clusters is not None:
         labels[plan.names[network.me]] = Labels(grown.clusters, own.ids, own.id_column)
-    return Outcome(grown.tree, cost, labels, plan, grown.notes, (own.origin,) if own.origin else ())
+    return Outcome(grown.tree, cost, labels, plan, notes, (own.origin,) if own.origin else ())

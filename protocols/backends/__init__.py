@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from protocols.backends.interface import Circuits, Ratios
@@ -50,6 +50,8 @@ class Backend:
             return "no privacy"
         if parties == 2:
             return "two parties, semi-honest"
+        if self.two_party:
+            return f"{parties} parties, semi-honest, the two that compute do not collude"
         return f"{parties} parties, semi-honest, honest majority"
 
 
@@ -69,7 +71,7 @@ def backends_for(task: Task, parties: int) -> dict[str, Backend]:
     }
 
 
-def _load(path: str | None) -> type:
+def _load(path: str | None) -> Callable[..., Any]:
     assert path is not None
     module, _, name = path.partition(":")
     return getattr(import_module(module, __name__), name)
@@ -80,7 +82,7 @@ def _mpyc_traffic(parties: int) -> Traffic:
     return Traffic(1700 if parties == 2 else 24 * pairs, pairs)
 
 
-register(Backend("ot", circuits=".ot:OtCircuits", max_parties=2, two_party=True))
+register(Backend("ot", circuits=".holders:open_circuits", two_party=True))
 register(
     Backend("mpyc", ".mpyc:MpycRatios", ".mpyc:MpycCircuits", max_parties=16, traffic=_mpyc_traffic)
 )
@@ -99,6 +101,7 @@ register(
         "plain",
         ".plain:PlainRatios",
         ".plain:PlainCircuits",
+        max_parties=64,
         private=False,
         traffic=lambda parties: Traffic(0.01 * parties**2, 0.01),
     )

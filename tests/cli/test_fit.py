@@ -1,12 +1,17 @@
 """`cctree fit` as a user runs it: files in, results out, a process for each party."""
 
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import cctree
 from cctree.central import central_tree
-from cctree.cli import main
+from cctree.cli import in_flags, main
 from cctree.criterion import Thresholds
 from cctree.tree.file import load_tree
 from tests.support import sample, tables_of
@@ -116,9 +121,56 @@ def test_a_failure_is_one_line_and_leaves_nothing(
     assert sorted(path.name for path in tmp_path.iterdir()) == files
 
 
-def test_too_many_parties_never_fall_back_to_the_clear(capsys):
-    assert fit(["unread.csv"] * 17) == 1
-    assert "No private backend serves 17 parties" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("files", "flags", "message"),
+    [
+        (101, [], "takes 2 to 100 parties with data, not 101"),
+        (65, ["--protocol", "compose"], "takes 2 to 64 parties with data, not 65"),
+        (17, ["--backend", "mpyc"], "cannot run protocol oblivious with 17 parties"),
+        (2, ["--helpers", "15"], "No private backend serves 17 parties"),
+        (3, ["--helpers", "3"], "a helper must be one of the two parties that compute"),
+        (2, ["--protocol", "compose", "--reveal", "sizes"], "compose does not take --reveal"),
+        (3, ["--id", "a", "--id", "b"], "one --id for all tables, or one for each"),
+    ],
+)
+def test_what_cannot_run_is_refused_before_any_process_starts(
+    files, flags, message, capsys, monkeypatch
+):
+    monkeypatch.delattr("cctree.joint.fitting.started")
+    assert fit(["unread.csv"] * files, *flags) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_each_file_names_and_spells_its_ids_in_its_own_way(capsys):
+    first, second = tables_of(SCHEMA, CODES, "vertical")
+    second = second.assign(id=second.id.str.zfill(5)).rename(columns={"id": "member"})
+    flags = *VERTICAL, "--id", "member", "--match", "intersection", "--reveal", "labels"
+    assert fit(save(first, second[:-5]), *flags) == 0
+    assert "430 of the 435 rows of north matched" in capsys.readouterr().out
+    assert Path("out/labels-south.csv").read_text().startswith("member,cluster\n00434,")
+    assert fit(save(first[:9], second[-9:]), *flags, "--exact-ids", "--overwrite") == 1
+    assert "no ID in common" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("flags", "status"), [([], 0), (["--min-size", "0"], 1)])
+def test_a_closed_pipe_changes_neither_the_results_nor_the_status(flags, status):
+    files = save(*tables_of(SCHEMA, CODES, "horizontal"))
+    reader, writer = os.pipe()
+    os.close(reader)
+    script = f"import cctree.cli as c; exit(c.main({['fit', *files, '--out', 'out', *flags]}))"
+    environment = os.environ | {"PYTHONPATH": str(Path(cctree.__file__).parents[1])}
+    done = subprocess.run(
+        [sys.executable, "-uc", script], stdout=writer, stderr=writer, env=environment
+    )
+    os.close(writer)
+    assert (done.returncode, Path("out/tree.json").exists()) == (status, not status)
+
+
+def test_a_setting_is_shown_as_its_flag_and_only_if_there_is_one():
+    message = "No `id_column`. Use `match='same'` or `overwrite=True`. Raise `min_size`."
+    assert in_flags(message) == "No --id. Use --match same or --overwrite. Raise --min-size."
+    assert in_flags(message, {"min_size"}) == "No --id. Raise --min-size."
+    assert in_flags("'`a`' is in `cctree show`.") == "'`a`' is in `cctree show`."
 
 
 def test_earlier_results_are_kept_unless_asked(tmp_path, capsys):

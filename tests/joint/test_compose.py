@@ -49,7 +49,7 @@ def seated_agent(worker, schema, codes):
 def test_separate_processes_in_a_star_all_get_the_composed_tree():
     schema, codes = sample("mushroom")
     parts = [codes[:, i::3] for i in range(3)]
-    results = launch([partial(seated_agent, schema=schema, codes=p) for p in parts], star=True)
+    results = launch([partial(seated_agent, schema=schema, codes=p) for p in parts], hubs=(0,))
     own = [grown(part, schema) for part in parts]
     expected = compose_trees(own)
     assert [composed.tree for composed, _ in results] == [expected] * 3

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from cctree.central import central_tree
 from cctree.criterion import MAX_ROWS, Thresholds
+from cctree.joint.disclosure import disclosures
+from cctree.joint.method import Method
 from cctree.joint.oblivious import circuit, labels, shuffled, vertical
 from cctree.joint.oblivious.circuit import DecisionCircuit
 from cctree.joint.oblivious.estimate import estimate_cost
-from cctree.joint.plan import Method, Plan
+from cctree.joint.plan import Plan
 from cctree.samples import SAMPLES
 from cctree.tree.growth import Level
 from protocols.backends.ot import OtCircuits
@@ -62,6 +64,27 @@ def test_any_table_split_in_any_way(way, table, data):
             assert outcome.labels[f"party {me}"].clusters.tolist() == central.assign(own).tolist()
         else:
             assert not outcome.labels
+
+
+@pytest.mark.parametrize(
+    ("holders", "how", "computing"),
+    [
+        (3, {}, (0, 1)),
+        (3, {"helpers": 1}, (0, 3)),
+        (4, {"helpers": 2}, (4, 5)),
+        (5, {"computing": (4, 2)}, (2, 4)),
+    ],
+)
+def test_two_compute_for_many_holders(holders, how, computing):
+    schema, codes = sample("votes")
+    table, cuts = (schema, Thresholds(40), codes), [0, 100, 130, 400][: holders - 1]
+    plan, holdings = deal(*table, cuts=cuts, reveal_sizes=True, **how)
+    assert (plan.backend.name, plan.computing, plan.hubs) == ("ot", computing, computing)
+    assert plan.named(computing) in disclosures(plan)[-1].who
+    central = central_tree(*table)
+    for outcome in run_in_threads(plan, holdings):
+        assert outcome.tree == central
+        assert (outcome.tree.sizes == central.sizes).all()
 
 
 @pytest.mark.parametrize("parties", [2, 3, 4])
@@ -176,6 +199,6 @@ def test_a_run_stops_before_it_passes_its_budget():
             links.extend(self._links.values())
             return super().__enter__()
 
-    with pytest.raises(InputError, match=r"budget of 20 MB.*--reveal sizes"):
+    with pytest.raises(InputError, match=r"budget of 20 MB.*reveal='sizes'"):
         run_in_threads(plan, holdings, network_type=Watched)
     assert 0 < sum(link.bytes_sent for link in links) < 20_000_000

@@ -33,9 +33,6 @@ class Compose(Protocol):
     max_holders = {"horizontal": 64}  # noqa: RUF012
     options = frozenset({"check"})
 
-    def hubs(self, plan: Plan) -> tuple[int, ...]:
-        return (MASTER,)
-
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         yield EVERYONE, "the composed tree, in which many of the agents' own splits show"
         yield (

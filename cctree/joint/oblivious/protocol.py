@@ -11,7 +11,7 @@ from cctree.joint.oblivious.labels import reveal_labels
 from cctree.joint.oblivious.shuffled import ShuffledDecider
 from cctree.joint.oblivious.vertical import VerticalCounts
 from cctree.joint.pacing import FixedTimeCounter
-from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.plan import EVERYONE, MAX_HOLDERS, Grown, Plan, Protocol
 from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress, grow
 from cctree.tree.tree import Tree
@@ -25,8 +25,8 @@ class Oblivious(Protocol):
 
     name = "oblivious"
     task = "circuits"
-    max_holders = {"horizontal": 64, "vertical": 2}  # noqa: RUF012
-    options = frozenset({"backend", "helpers", "reveal", "budget_bytes", "assign"})
+    max_holders = {"horizontal": MAX_HOLDERS, "vertical": 2}  # noqa: RUF012
+    options = frozenset({"backend", "helpers", "computing", "reveal", "budget_bytes", "assign"})
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         yield EVERYONE, "the tree, with each leaf marked small or pure"
