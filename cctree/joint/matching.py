@@ -1,10 +1,7 @@
-"""Lining up two parties' rows by their IDs, without showing either list."""
-
-import hashlib
+"""Lining up the holders' rows by their IDs, without showing anybody's list."""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from protocols import psi
 from protocols.arrays import Integers
@@ -13,25 +10,21 @@ from protocols.network.mesh import Network
 
 
 def matched_rows(network: Network, match: str, ids: pa.Array) -> Integers:
-    """The positions of the rows to use, in an order that both parties share: by ID."""
-    peer = 1 - network.me
-    order = pc.sort_indices(ids).to_numpy().astype(np.intp)
-    ordered = ids.take(order).cast(pa.large_binary())
+    """The positions of the rows to use, in an order that all parties of the network share.
+
+    No party's `ids` may repeat.
+    """
     if match == "intersection":
-        return order[psi.intersect(network, peer, ordered.to_pylist())]
-    if not psi.equal(network, peer, _digest(ordered)):
+        return psi.intersect(network, _strings(ids))
+    if (order := psi.align(network, _strings(ids))) is None:
         raise InputError(
-            "The two parties do not hold the same IDs. IDs are text, so 007 is not 7. Correct "
-            "the files, or give `cctree fit` or `cctree study` --match intersection to use the "
-            "IDs in common."
+            "The parties do not hold the same IDs. Correct the files. "
+            "Or use the IDs in common, with `match='intersection'`."
         )
     return order
 
 
-def _digest(ids: pa.Array) -> bytes:
-    """The lengths come first, so that no two lists run together into the same bytes."""
-    lengths = pc.binary_length(ids).to_numpy().astype("<u8")
-    digest = hashlib.sha256(len(ids).to_bytes(8, "little") + lengths.tobytes())
-    if len(ids):
-        digest.update(ids.buffers()[2][: int(lengths.sum())])
-    return digest.digest()
+def _strings(ids: pa.Array) -> psi.Strings:
+    ids = ids.cast(pa.large_binary())
+    _, offsets, data = ids.buffers()
+    return psi.Strings(bytes(data), np.frombuffer(offsets, np.int64)[ids.offset :][: len(ids) + 1])

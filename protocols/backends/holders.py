@@ -18,7 +18,7 @@ import numpy as np
 
 from protocols.arrays import Array, Integers
 from protocols.backends.ot import OtCircuits
-from protocols.backends.plain import PlainCircuits
+from protocols.backends.plain import ClearCircuits
 from protocols.columns import Columns, SharedColumns
 from protocols.errors import InputError
 from protocols.network.mesh import Network
@@ -79,11 +79,10 @@ class ComputingCircuits(OtCircuits):
         return np.zeros(shared.shape, np.int64)
 
 
-class HolderCircuits(PlainCircuits):
+class HolderCircuits(ClearCircuits):
     """A party that does not compute. Its shared arrays have the right shapes, and no meaning."""
 
     def __init__(self, network: Network) -> None:
-        super().__init__(network)
         self._whole = network
         self._server = _server(network, network.me)
         (other,) = set(network.hubs) - {self._server}
