@@ -19,9 +19,12 @@ from protocols.arrays import Array, Integers
 from protocols.errors import InputError
 
 # A node's verdict is the index of its split attribute, or one of these.
-SMALL, PURE, COMPOSED = -1, -2, -3
+SMALL, PURE, COMPOSED, GROUPED = -1, -2, -3, -4
 
 MAX_ROWS = 2**30
+MAX_CLUSTERS = 128
+LEAST_DEPTH, SPARE_LEVELS = 5, 2  # of a tree of K clusters: about four leaves for each
+MIN_EPSILON, MAX_EPSILON = 0.01, 1000
 FRACTION_BITS = 24
 ONE = 1 << FRACTION_BITS
 TOLERANCE = ONE >> 21  # 4.8e-7 bits of entropy
@@ -32,10 +35,12 @@ LOG2_E = round(math.log2(math.e) * ONE)
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The papers' stop conditions: mu and epsilon."""
+    """Which tree to grow: the papers', or with `n_clusters` that of `cctree.clusters`."""
 
-    min_size: int = 20
-    purity: float = 0.3
+    min_size: int = 20  # the papers' mu
+    purity: float = 0.3  # the papers' epsilon; only their tree uses it
+    n_clusters: int | None = None
+    epsilon: float | None = None  # of differential privacy; None for an exact tree
 
     def __post_init__(self) -> None:
         if type(self.min_size) is not int or not 1 <= self.min_size <= MAX_ROWS:
@@ -44,6 +49,25 @@ class Thresholds:
             )
         if not isinstance(self.purity, int | float) or not 0 <= self.purity < math.inf:
             raise InputError(f"purity must be a number of bits, 0 or more, not {self.purity!r}.")
+        wanted, epsilon = self.n_clusters, self.epsilon
+        if wanted is not None and (type(wanted) is not int or not 2 <= wanted <= MAX_CLUSTERS):
+            raise InputError(
+                f"`n_clusters` must be a whole number from 2 to {MAX_CLUSTERS}, not {wanted!r}."
+            )
+        if epsilon is None:
+            return
+        if type(epsilon) not in (int, float) or not MIN_EPSILON <= epsilon <= MAX_EPSILON:
+            raise InputError(
+                f"`epsilon` must be a number from {MIN_EPSILON} to {MAX_EPSILON:,}, "
+                f"not {epsilon!r}. A usual choice is 1."
+            )
+        if wanted is None:
+            raise InputError("Only a tree of K clusters takes `epsilon`. Give `n_clusters` too.")
+
+
+def exact_depth(clusters: int) -> int:
+    """The levels of splits for K clusters without noise. More follow only if leaves are too few."""
+    return max(LEAST_DEPTH, (clusters - 1).bit_length() + SPARE_LEVELS)
 
 
 def xlogx(x: Integers) -> Integers:

@@ -1,19 +1,21 @@
 """The one growth loop. It asks a decider about a whole level at once, so rounds follow depth."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
 from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.schema import Schema
-from cctree.tree.tree import MAX_NODES, Tree
+from cctree.tree.nodes import MAX_NODES
+from cctree.tree.tree import Tree
 from protocols.arrays import Bools, Integers, slices
 from protocols.errors import InputError
 
 Progress = Callable[[int, int], None]  # told each level's depth and number of nodes
+AnyLevel = TypeVar("AnyLevel", bound=Sized)
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,8 @@ def _starts(schema: Schema, unused: Bools) -> Integers:
 
 
 class Decider(Protocol):
+    """Whatever answers the two questions of the papers' tree, in the clear or by a protocol."""
+
     def are_small(self, level: Level) -> Bools:
         """Which of the level's nodes hold fewer than `min_size` rows."""
 
@@ -114,29 +118,41 @@ class Decider(Protocol):
         """For the nodes that are left: PURE, or one of their `candidates` to split on."""
 
 
+def grow_levels(
+    level: AnyLevel,
+    decide: Callable[[AnyLevel], tuple[Integers, AnyLevel]],
+    progress: Progress | None,
+) -> Integers:
+    """What became of each node, breadth first. `decide` says so for a level, and gives the next."""
+    choices: list[Integers] = []
+    while len(level):
+        if progress:
+            progress(len(choices), len(level))
+        made, level = decide(level)
+        choices.append(made)
+    return np.concatenate(choices)
+
+
 def grow(
     schema: Schema, thresholds: Thresholds, decider: Decider, progress: Progress | None = None
 ) -> Tree:
-    level = Level.root(schema)
-    verdicts_by_level = []
+    """The papers' tree."""
     nodes = 1
-    while len(level):
-        if progress:
-            progress(level.depth, len(level))
+
+    def decide(level: Level) -> tuple[Integers, Level]:
+        nonlocal nodes
         verdicts = np.full(len(level), SMALL)
-        verdicts_by_level.append(verdicts)
         large = ~decider.are_small(level)
-        if not large.any():
-            break
         level = level.only(large)
         verdicts[large] = decider.choose(level) if level.unused.any() else PURE
-        nodes += int(schema.widths[verdicts[verdicts >= 0]].sum())
-        if nodes > MAX_NODES:
+        if (nodes := nodes + int(schema.fanout(verdicts).sum())) > MAX_NODES:
             raise InputError(
-                f"The tree would pass the limit of {MAX_NODES:,} nodes. Raise min_size or purity."
+                f"The tree would pass the limit of {MAX_NODES:,} nodes. "
+                "Raise `min_size` or `purity`."
             )
-        level = level.below(verdicts[large])
-    return Tree(schema, thresholds, np.concatenate(verdicts_by_level))
+        return verdicts, level.below(verdicts[large])
+
+    return Tree(schema, thresholds, grow_levels(Level.root(schema), decide, progress))
 
 
 def replay(tree: Tree) -> Iterator[tuple[Level, Level, Integers]]:

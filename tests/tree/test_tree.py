@@ -84,7 +84,7 @@ def test_rows_that_would_overflow_are_refused():
 
 def test_too_many_nodes_are_refused(monkeypatch):
     monkeypatch.setattr(growth, "MAX_NODES", 100)
-    with pytest.raises(InputError, match="Raise min_size"):
+    with pytest.raises(InputError, match="Raise `min_size`"):
         central_tree(sample("car")[0], Thresholds(), sample("car")[1])
 
 
