@@ -48,7 +48,7 @@ class Fits:
     @property
     def highest(self) -> int:
         """No fit is higher, nor any sum of the fits of a division of the rows."""
-        return self.rows * self.longest * QUARTERS // self.features.unit
+        return max(self.rows * self.longest * QUARTERS // self.features.unit, 1)
 
     @property
     def square_bits(self) -> int:
