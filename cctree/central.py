@@ -59,7 +59,8 @@ def central_tree(
     """
     counter = Rows(schema, rows) if isinstance(rows, np.ndarray) else rows
     if thresholds.n_clusters:
-        return _central_clusters(schema, thresholds, counter, max_rows or len(counter), progress)
+        bound = max(max_rows or 1, len(counter))
+        return _central_clusters(schema, thresholds, counter, bound, progress)
     score_bits(schema, len(counter))
     decider = CentralDecider(thresholds, counter)
     tree = grow(schema, thresholds, decider, progress)

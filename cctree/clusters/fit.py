@@ -43,17 +43,17 @@ class Fits:
     @property
     def count_bits(self) -> int:
         """Enough for any number of rows."""
-        return max(self.rows, 1).bit_length()
+        return self.rows.bit_length()
 
     @property
     def highest(self) -> int:
         """No fit is higher, nor any sum of the fits of a division of the rows."""
-        return max(self.rows * self.longest * QUARTERS // self.features.unit, 1)
+        return self.rows * self.longest * QUARTERS // self.features.unit
 
     @property
     def square_bits(self) -> int:
         """Enough for any weighted sum of squares."""
-        return max(self.rows**2 * self.longest * QUARTERS, 1).bit_length()
+        return (self.rows**2 * self.longest * QUARTERS).bit_length()
 
     def squares(self, counts: Numbers) -> Numbers:
         """Wide enough to be weighted and summed."""

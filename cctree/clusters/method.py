@@ -40,7 +40,7 @@ class OwnCounts:
         self, circuits: Circuits, features: Features, counter: RowCounter, rows: int
     ) -> None:
         self._circuits, self._features, self._counter = circuits, features, counter
-        self._width = max(rows, 1).bit_length() + 1
+        self._width = rows.bit_length() + 1
         self.rows = circuits.total(np.array([len(counter)]), self._width)
 
     def pair_counts(self, paths: Sequence[Path]) -> Numbers:
