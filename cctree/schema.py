@@ -8,8 +8,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
+from cctree.records import parse
 from cctree.spelling import is_missing, is_number, likeness, listed, name_key, tidy
 from protocols.arrays import Integers
 from protocols.errors import InputError
@@ -47,7 +49,9 @@ class Attribute:
     def _check_bins(self) -> None:
         edges = (-math.inf, *self.bins, math.inf)
         if not all(low < high for low, high in pairwise(edges)):
-            raise InputError(f"The bins of {self.name!r} must be finite numbers in rising order.")
+            raise InputError(
+                f"The bins of {self.name!r} must be a list of numbers in rising order."
+            )
         if len(self.values) <= len(self.bins) or any(map(is_number, self.values)):
             raise InputError(
                 f"The values of {self.name!r} must start with a name for each of its "
@@ -168,39 +172,28 @@ class Schema:
 
     @classmethod
     def from_json(cls, entries: Any) -> Self:
+        """The schema that `to_json` gave, or that someone wrote by hand."""
         if not isinstance(entries, list):
             raise InputError('A schema is a list of {"name": ..., "values": [...]} entries.')
-        return cls(tuple(_attribute_from_json(entry) for entry in entries))
+        parsed = (parse(entry, _Entry, f"attribute {n}") for n, entry in enumerate(entries, 1))
+        return cls(tuple(entry.attribute() for entry in parsed))
 
 
-def _attribute_from_json(entry: Any) -> Attribute:
-    match entry:
-        case {"name": str(name), "values": list(values)} if all(map(_is_text, [name, *values])):
-            spellings = entry.get("spellings")
-            return Attribute(name, tuple(values), _edges(entry), spellings, **_flags(entry))
-        case {"name": str(name), "bins": _} if _is_text(name) and "values" not in entry:
-            return replace(Attribute.binned(name, _edges(entry)), **_flags(entry))
-    raise InputError('Each schema entry needs a "name" and a list of "values", all in quotes.')
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    """An attribute as a file holds it."""
 
+    name: str
+    values: tuple[str, ...] | None = None
+    bins: tuple[float, ...] = ()
+    spellings: Any = None
+    ordered: bool = False
+    described: bool = False
 
-def _flags(entry: dict[str, Any]) -> dict[str, Any]:
-    flags = {flag: entry.get(flag, False) for flag in _FLAGS}
-    for flag, value in flags.items():
-        if type(value) is not bool:
-            raise InputError(f'Set "{flag}" of {entry["name"]!r} to true or false.')
-    return flags
-
-
-def _is_text(value: Any) -> bool:
-    """JSON can spell half a surrogate pair, which no file can hold."""
-    return type(value) is str and not re.search("[\ud800-\udfff]", value)
-
-
-def _edges(entry: dict[str, Any]) -> tuple[float, ...]:
-    match entry.get("bins", []):
-        case list(edges) if all(type(e) in (int, float) and abs(e) < 1e308 for e in edges):
-            return tuple(map(float, edges))
-    raise InputError(f'The "bins" of {entry["name"]!r} must be a list of numbers, without quotes.')
+    def attribute(self) -> Attribute:
+        if re.search("[\ud800-\udfff]", "".join([self.name, *(self.values or ())])):
+            raise InputError(f"{self.name!r} holds half a character in quotes; retype it.")
+        values = Attribute.binned(self.name, self.bins).values if self.bins else ()
+        return Attribute(**msgspec.structs.asdict(self) | {"values": self.values or values})
 
 
 def _refuse_repeats(items: Iterable[str], key: Callable[[str], Hashable], subject: str) -> None:

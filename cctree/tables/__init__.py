@@ -5,12 +5,13 @@ hold, and `encode` numbers each cell by its place in the schema.
 """
 
 from cctree.tables.codes import encode, held_attributes
-from cctree.tables.draft import Draft, draft_schema, settle_schema
+from cctree.tables.draft import Draft, draft_schema
 from cctree.tables.ids import check_ids, id_keys
 from cctree.tables.labels import as_cells, write_labels
 from cctree.tables.partitioned import open_counter
 from cctree.tables.reading import read_table
 from cctree.tables.schemafile import dump_schema, load_schema
+from cctree.tables.settle import settle_schema
 from cctree.tables.table import Table
 
 __all__ = [
