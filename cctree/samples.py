@@ -20,6 +20,7 @@ _ADULT_NUMBERS = (
 
 
 def sample_path(name: str) -> Path:
+    """Where a bundled table is, as a gzipped CSV file."""
     if name not in SAMPLES:
         raise InputError(f"No bundled table is called {name!r}. Choose from: {', '.join(SAMPLES)}.")
     return Path(__file__).parent / "data" / f"{name}.csv.gz"
@@ -39,12 +40,10 @@ def write_sample(
     id_column: str | None = None,
 ) -> None:
     """Write the i-th of n blocks of rows. A row has the same ID in whichever part it appears."""
-    if path.suffix.lower() not in (".csv", ".txt", ""):
-        raise InputError("A sample is written as CSV; give --out a name that ends in .csv.")
     with gzip.open(sample_path(name), "rt", encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     if id_column in header:
-        raise InputError(f"{name} already has a column {id_column!r}; give --id another name.")
+        raise InputError(f"{name} already has a column {id_column!r}. Give `id_column` another.")
     chosen = dict.fromkeys([*([id_column] if id_column else []), *(columns or header)])
     header = [id_column or "id", *header]
     for column in chosen:

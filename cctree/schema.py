@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -12,14 +13,22 @@ import msgspec
 import numpy as np
 
 from cctree.records import parse
-from cctree.spelling import is_missing, is_number, likeness, listed, name_key, tidy
+from cctree.spelling import is_missing, is_number, likeness, listed, name_key, shown, tidy
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
 MAX_ATTRIBUTES = 2_000
 MAX_VALUES = 10_000
 MERGE, KEEP = "merge", "keep"
-_FLAGS = ("ordered", "described")
+RARE_ROWS = 10  # a value that fewer rows hold is rare
+
+# How the cells of a binned attribute are written, each way named by an example.
+PLAIN, POINT, COMMA = "1234.5", "1,234.5", "1.234,5"
+YEAR_FIRST, DAY_FIRST, MONTH_FIRST = "2024-12-31", "31/12/2024", "12/31/2024"
+AMOUNTS, DATES = (PLAIN, POINT, COMMA), (YEAR_FIRST, DAY_FIRST, MONTH_FIRST)
+EPOCH = date(1970, 1, 1)  # a date's number is its days since then
+
+Edge = float | str | date
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,11 @@ class Attribute:
     values: tuple[str, ...]
     bins: tuple[float, ...] = ()
     spellings: str | None = None  # MERGE: a cell counts as the value it looks like. KEEP: never.
-    ordered: bool = False  # the values rise, but for any at the end that mark a missing cell
+    ordered: bool = False  # the values rise, but for missing cells and the catch-all at the end
     described: bool = False  # it is profiled, but takes no part in the clustering
+    written: str = PLAIN
+    same: tuple[tuple[str, str], ...] = ()  # further words, each with the value that it means
+    other: str | None = None  # the catch-all: it takes unlisted values that are rare in a table
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.values) <= MAX_VALUES:
@@ -41,16 +53,28 @@ class Attribute:
             )
         if self.spellings not in (None, MERGE, KEEP):
             raise InputError(f'Set "spellings" of {self.name!r} to "{MERGE}" or "{KEEP}".')
+        if self.written not in ((*AMOUNTS, *DATES) if self.bins else (PLAIN,)):
+            raise InputError(
+                f'"written" of {self.name!r} needs "bins", and is one of {listed(AMOUNTS + DATES)}.'
+            )
         if self.bins:
             self._check_bins()
-        same = likeness if self.spellings == MERGE else tidy
-        _refuse_repeats(self.values, same, f"Attribute {self.name!r} lists the value")
+        subject = f"Attribute {self.name!r} lists the value"
+        _refuse_repeats(self.values, likeness if self.spellings == MERGE else tidy, subject)
+        if self.same or self.other is not None:
+            _refuse_repeats([*self.values, *(word for word, _ in self.same)], tidy, subject)
+            meant = {value for _, value in self.same} | {self.other}
+            if unlisted := sorted(v for v in meant - set(self.values) if v is not None):
+                raise InputError(
+                    f'"same" or "other" of {self.name!r} names {listed(unlisted)}, which is not '
+                    'among its "values". Add it there.'
+                )
 
     def _check_bins(self) -> None:
         edges = (-math.inf, *self.bins, math.inf)
         if not all(low < high for low, high in pairwise(edges)):
             raise InputError(
-                f"The bins of {self.name!r} must be a list of numbers in rising order."
+                f"The bins of {self.name!r} must be a list of numbers, or dates, in rising order."
             )
         if len(self.values) <= len(self.bins) or any(map(is_number, self.values)):
             raise InputError(
@@ -59,38 +83,74 @@ class Attribute:
             )
 
     @classmethod
-    def binned(cls, name: str, edges: Iterable[float]) -> Self:
-        """An attribute with the usual names for its intervals."""
-        bins = tuple(map(float, edges))
-        if not bins:
+    def binned(cls, name: str, edges: Iterable[Edge], written: str | None = None) -> Self:
+        """An attribute with the usual names for its intervals. A date is as in 2024-12-31."""
+        points = [_number_or_date(name, edge) for edge in edges]
+        if not points:
             raise InputError(f"The bins of {name!r} need at least one edge.")
-        texts = [repr(edge).removesuffix(".0") for edge in bins]
+        written = written or (YEAR_FIRST if isinstance(points[0], date) else PLAIN)
+        dated = written in DATES
+        if written in AMOUNTS + DATES and any(isinstance(p, date) != dated for p in points):
+            kind = f"dates such as {YEAR_FIRST}" if dated else "numbers"
+            raise InputError(f"The bins of {name!r} must all be {kind}, like its cells.")
+        bins = tuple(float((p - EPOCH).days) if isinstance(p, date) else p for p in points)
+        texts = [edge_text(edge, written) for edge in bins]
         between = [f"{low} to <{high}" for low, high in pairwise(texts)]
-        return cls(name, (f"<{texts[0]}", *between, f">={texts[-1]}"), bins)
+        return cls(name, (f"<{texts[0]}", *between, f">={texts[-1]}"), bins, written=written)
 
     @property
     def intervals(self) -> tuple[str, ...]:
+        """The values that name the bins."""
         return self.values[: len(self.bins) + 1] if self.bins else ()
 
     @property
     def edges(self) -> tuple[str, ...]:
         """The bins as people read them. Interval i lies below edge i."""
-        return tuple(repr(float(edge)).removesuffix(".0") for edge in self.bins)
+        return tuple(edge_text(edge, self.written) for edge in self.bins)
 
     @cached_property
     def ranked(self) -> int:
         """How many leading values are in order, so that a rule may test a range of them."""
         if self.bins or not self.ordered:
             return len(self.intervals)
-        return max((n for n, v in enumerate(self.values, 1) if not is_missing(v)), default=0)
+        places = enumerate(self.values, 1)
+        return max((n for n, v in places if v != self.other and not is_missing(v)), default=0)
 
     def to_json(self) -> dict[str, Any]:
-        entry: dict[str, Any] = {"name": self.name, "values": list(self.values)}
-        if self.bins:
-            entry["bins"] = list(map(float, self.bins))
-        if self.spellings:
-            entry["spellings"] = self.spellings
-        return entry | {flag: True for flag in _FLAGS if getattr(self, flag)}
+        """Its entry in a file, without the keys that are not set."""
+        same: dict[str, list[str]] = {}
+        for word, value in self.same:
+            same.setdefault(value, []).append(word)
+        entry = {
+            "values": list(self.values),
+            "bins": list(self.edges if self.written in DATES else map(float, self.bins)),
+            "written": self.written != PLAIN and self.written,
+            "spellings": self.spellings,
+            "same": same,
+            "ordered": self.ordered,
+            "described": self.described,
+        }
+        catch_all = {} if self.other is None else {"other": self.other}
+        return {"name": self.name} | {key: v for key, v in entry.items() if v} | catch_all
+
+
+def edge_text(edge: float, written: str) -> str:
+    """An edge as a number without a needless point, or as a date."""
+    if written in DATES:
+        return str(EPOCH + timedelta(edge))
+    return repr(float(edge)).removesuffix(".0")
+
+
+def _number_or_date(name: str, edge: Edge) -> float | date:
+    try:
+        if isinstance(edge, date) or (isinstance(edge, str) and not is_number(edge.strip())):
+            return date.fromisoformat(str(edge).strip().removesuffix(" 00:00:00"))
+        return float(edge)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"The bins of {name!r} must be a list of numbers, or of dates such as {YEAR_FIRST}; "
+            f"{shown(str(edge))} is neither."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -110,6 +170,7 @@ class Schema:
 
     @classmethod
     def of(cls, values: dict[str, Iterable[str]]) -> Self:
+        """A schema of plain categories, from each attribute's values."""
         return cls(tuple(Attribute(name, tuple(texts)) for name, texts in values.items()))
 
     def describing(self, names: Iterable[str]) -> Self:
@@ -142,6 +203,7 @@ class Schema:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The attributes' names."""
         return tuple(attribute.name for attribute in self)
 
     @cached_property
@@ -161,6 +223,7 @@ class Schema:
 
     @property
     def columns(self) -> int:
+        """How many columns a histogram has."""
         return len(self.column_attributes)
 
     def fanout(self, verdicts: Integers) -> Integers:
@@ -168,6 +231,7 @@ class Schema:
         return np.where(verdicts < 0, 0, self.widths[np.maximum(verdicts, 0)])
 
     def to_json(self) -> list[dict[str, Any]]:
+        """One entry for each attribute, as files hold them."""
         return [attribute.to_json() for attribute in self]
 
     @classmethod
@@ -184,16 +248,33 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
 
     name: str
     values: tuple[str, ...] | None = None
-    bins: tuple[float, ...] = ()
+    bins: tuple[float | str, ...] = ()
+    written: str | None = None
     spellings: Any = None
+    same: dict[str, tuple[str, ...]] = {}
+    other: str | None = None
     ordered: bool = False
     described: bool = False
 
     def attribute(self) -> Attribute:
-        if re.search("[\ud800-\udfff]", "".join([self.name, *(self.values or ())])):
+        """Whoever adds a word to `same` need not also delete it from `values`."""
+        same = tuple((w, value) for value, words in self.same.items() for w in words if w != value)
+        words = {word for word, _ in same}
+        if re.search("[\ud800-\udfff]", "".join([self.name, *(self.values or ()), *words])):
             raise InputError(f"{self.name!r} holds half a character in quotes; retype it.")
-        values = Attribute.binned(self.name, self.bins).values if self.bins else ()
-        return Attribute(**msgspec.structs.asdict(self) | {"values": self.values or values})
+        binned = Attribute.binned(self.name, self.bins, self.written) if self.bins else None
+        values = binned.values if binned and self.values is None else self.values or ()
+        return Attribute(
+            self.name,
+            tuple(value for value in values if value not in words),
+            binned.bins if binned else (),
+            self.spellings,
+            self.ordered,
+            self.described,
+            binned.written if binned else self.written or PLAIN,
+            same,
+            self.other,
+        )
 
 
 def _refuse_repeats(items: Iterable[str], key: Callable[[str], Hashable], subject: str) -> None:

@@ -10,7 +10,8 @@ _PLAIN_PUNCTUATION = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\0\u00ad\u200b\ufeff"
 )
 # Agreed: the list decides which values of a stored, ordered attribute are ranked.
-_MISSING = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "<na>"}
+_MISSING = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null"}
+_MISSING |= {"none", "missing", "unknown"}
 _SHOWN_LENGTH = 60
 
 
@@ -34,11 +35,12 @@ def likeness(value: str) -> str | Decimal:
 
 
 def is_number(value: str) -> bool:
+    """Whether this is a plain number, such as -1234.5."""
     return re.fullmatch(NUMBER, value) is not None
 
 
 def is_missing(value: str) -> bool:
-    """Whether this is one of the marks that programs write in an empty cell."""
+    """Whether this is one of the usual marks for a cell without a value."""
     return value.casefold() in _MISSING
 
 
@@ -48,6 +50,17 @@ def shown(text: str) -> str:
 
 
 def listed(texts: Iterable[str], limit: int = 6) -> str:
+    """The first few texts, each as `shown`, and how many more there are."""
     texts = list(texts)
     more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
     return ", ".join(map(shown, texts[:limit])) + more
+
+
+def words_of(name: str) -> set[str]:
+    """The words of a column's name, however it joins them: patientID, patient_id, Patient ID."""
+    return set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def setting(name: str, value: object) -> str:
+    """An argument for a message, which the command line shows as a flag; bare if it cannot be."""
+    return f"`{name}`" if re.search(r"[`\\]", repr(value)) else f"`{name}={value!r}`"

@@ -50,7 +50,7 @@ def test_the_schema_does_not_depend_on_who_holds_which_rows(rows):
 
 
 def test_horizontal_drafts_need_the_same_columns():
-    with pytest.raises(InputError, match=r"has 'b' and only .* has 'c'.*--partition vertical"):
+    with pytest.raises(InputError, match=r"has 'b' and only .* has 'c'.*partition='vertical'"):
         settle_schema([draft(a=["x"], b=["x"]), draft(a=["x"], c=["x"])])
 
 
@@ -82,7 +82,7 @@ ALIKE = [
 def test_look_alikes_need_a_choice_that_the_schema_records(one, other):
     both = table(a=[one, other, other])
     for drafts in ([draft_schema(both)], [draft(a=[one]), draft(a=[other, other])]):
-        with pytest.raises(InputError, match=r"look alike.*--merge a .*--keep a ") as refusal:
+        with pytest.raises(InputError, match=r"look alike.*merge=\['a'\].*keep=\['a'\]") as refusal:
             settle_schema(drafts)
         assert repr(one) in str(refusal.value) and repr(other) in str(refusal.value)
         merged, kept = settle_schema(drafts, merge=["A"]), settle_schema(drafts, keep=["a"])
@@ -102,44 +102,8 @@ def test_drafts_that_disagree():
     def reviewed(attribute):
         return Draft.of_schema(Schema((attribute,)), "draft.json")
 
-    with pytest.raises(InputError, match="different bins"):
-        settle_schema([reviewed(Attribute.binned("a", [edge])) for edge in (1, 2)])
     with pytest.raises(InputError, match="One draft merges"):
         settle_schema([reviewed(Attribute("a", ("x",), spellings=s)) for s in ("merge", "keep")])
-
-
-RANDOM = np.random.default_rng(0)
-NOT_CATEGORIES = {
-    "name": ([f"person {n}" for n in range(40)], "an identifier"),
-    "patientId": (list("abcde"), "an identifier"),
-    "patient_id": ([f"P{n // 3}" for n in range(300)], "an identifier"),
-    "serial": ([f"S{n // 9}" for n in range(99_000)], "an identifier or a measurement"),
-    "weight": ([*RANDOM.normal(70, 1, 2_000).round(1), "?"], "a measurement"),
-    "height": (RANDOM.integers(150, 200, 2_000), "a measurement"),
-    "age": (RANDOM.integers(0, 90, 2_000), "a measurement"),
-    "seen": (list(pd.date_range("2024-01-01", periods=90)) * 9, "a measurement"),
-}
-
-
-@pytest.mark.parametrize("name", NOT_CATEGORIES)
-def test_identifiers_and_measurements_are_refused(name):
-    values, kind = NOT_CATEGORIES[name]
-    with pytest.raises(InputError, match=f"'{name}' looks like {kind}. .*--ignore {name}"):
-        settle_schema([draft(**{name: values})])
-
-
-def test_many_honest_categories_are_fine():
-    numbers = RANDOM.permutation(5_000) % 500
-    wide = table(a=[f"v{n}" for n in numbers], b=numbers, zip=numbers * 97 + 10_000)
-    schema = settle_schema([draft_schema(wide)])
-    codes = encode(wide, schema)
-    assert schema.widths.tolist() == [500] * 3
-    assert codes.dtype == np.uint16
-    assert [int(schema[1].values[code]) for code in codes[1]] == numbers.tolist()
-
-
-def test_keep_overrules_a_suspicion():
-    assert settle_schema([draft(id=list("abcde"))], keep=["id"]).widths.tolist() == [5]
 
 
 @given(
@@ -152,16 +116,6 @@ def test_a_number_falls_in_the_bin_after_the_edges_that_it_reaches(numbers, edge
     expected = [sum(number >= edge for edge in edges) for number in (*numbers, *edges)]
     for read in (read_table(frame), read_table(frame, schema=schema)):
         assert encode(read, schema).tolist() == [[*expected, len(edges) + 1]]
-
-
-def test_bins_take_only_plain_numbers():
-    assert settle_schema([draft({"a": [1]}, a=["+2", "5.", ".5e1", "?"])])[0].values == (
-        "<1",
-        ">=1",
-        "?",
-    )
-    with pytest.raises(InputError, match="'1,234' cannot be put in a bin"):
-        draft({"a": [1]}, a=["1,234"])
 
 
 @pytest.mark.parametrize(
@@ -192,6 +146,8 @@ def test_a_schema_file_keeps_everything(tmp_path):
         (
             Attribute("é\u202e", ("", '"', "\x9b", "\U000e0001"), spellings="keep"),
             Attribute("age", ("child", "adult", "?"), (17.5,), "merge"),
+            Attribute("sex", ("F", ""), same=(("f", "F"), ("female", "F")), other=""),
+            Attribute.binned("seen", ["1969-07-01", "2024-01-01"], "31/12/2024"),
         )
     )
     text = dump_schema(schema)
@@ -220,6 +176,14 @@ def test_bins_alone_name_their_intervals():
         ('[{"name": "a", "bins": [2, 1]}]', "rising order"),
         ('[{"name": "a", "bins": [1, 1, 1]}]', "rising order"),
         ('[{"name": "a", "bins": [NaN]}]', "list of numbers"),
+        ('[{"name": "a", "bins": [1, "2024-01-01"]}]', "must all be numbers"),
+        ('[{"name": "a", "bins": ["2024-13-01"]}]', "'2024-13-01' is neither"),
+        ('[{"name": "a", "bins": [1], "written": "31/12/2024"}]', "must all be dates"),
+        ('[{"name": "a", "bins": [1], "written": "roman"}]', "is one of"),
+        ('[{"name": "a", "values": ["x"], "orderd": true}]', "Did you mean ordered"),
+        ('[{"name": "a", "values": ["x"], "same": {"y": ["z"]}}]', "names 'y', which is not"),
+        ('[{"name": "a", "values": ["x", "y"], "same": {"x": ["z"], "y": ["z"]}}]', "once"),
+        ('[{"name": "a", "values": ["x"], "other": "y"}]', "names 'y', which is not"),
         ('[{"name": "a", "bins": [5], "values": ["low"]}]', "each of its 2 intervals"),
         ('[{"name": "a", "bins": [5], "values": ["1", "2"]}]', "bare number"),
     ],

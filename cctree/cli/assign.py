@@ -1,11 +1,12 @@
 """`cctree assign`: the cluster of each row of a table, from a finished tree."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli import in_flags
+from cctree.cli.schema import add_separator, print_in_utf8
 from cctree.files import new_file
 from protocols.errors import InputError
 
@@ -15,11 +16,12 @@ if TYPE_CHECKING:
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "assign",
         help="print the cluster of each row, as CSV",
         description="Print the cluster of each row of DATA as CSV, in the order of its rows. "
-        "DATA needs every column of the tree's schema; other columns are not read.",
+        "DATA needs the columns that the tree splits on; no others are read.",
     )
     parser.add_argument("tree", type=Path, metavar="TREE", help="a tree.json, or its folder")
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -36,25 +38,27 @@ def register(commands: "Commands") -> None:
         choices=("refuse", "mark"),
         default="refuse",
         help="on a value outside the schema, stop (default), or go on and leave the cluster "
-        "empty if the row's path needs that value",
+        "empty if the row's path has no branch for that value",
     )
+    add_separator(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help="write a CSV file instead")
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Write or print the labels."""
     from cctree.tables import write_labels
 
     if args.out:
         if args.out.suffix.lower() not in (".csv", ".txt", ""):
             raise InputError("Labels are written as CSV; give --out a name that ends in .csv.")
-        with new_file(args.out, overwrite=args.overwrite, inputs=[args.data]) as scratch:
+        inputs = [args.data, args.tree]
+        with new_file(args.out, overwrite=args.overwrite, inputs=inputs, private=True) as scratch:
             write_labels(scratch, _labels(args), args.id)
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # like a file, whatever the locale
-    write_labels(sys.stdout, _labels(args), args.id)
+    else:
+        print_in_utf8()
+        write_labels(sys.stdout, _labels(args), args.id)
 
 
 def _labels(args: argparse.Namespace) -> "Labels":
@@ -62,14 +66,24 @@ def _labels(args: argparse.Namespace) -> "Labels":
     import pyarrow as pa
 
     from cctree.joint.outcome import Labels
-    from cctree.tables import encode, read_table
-    from cctree.tree.file import load_tree
+    from cctree.tables import encoder, read_table
+    from cctree.tree.tree import Tree
 
-    tree = load_tree(args.tree)
-    table = read_table(args.data, schema=tree.schema, id_column=args.id, ignore=args.ignore)
+    tree = Tree.load(args.tree)
+    table = read_table(
+        args.data,
+        schema=tree.schema,
+        id_column=args.id,
+        ignore=args.ignore,
+        columns=[tree.schema.names[attribute] for attribute in tree.used],
+        separator=args.separator,
+    )
+    for note in table.notes:
+        print(in_flags(note), file=sys.stderr)
+    encode = encoder(table, tree.schema, tree.used, unseen=args.unseen)
     clusters, ids = [], []
     for piece in table.pieces():
-        clusters.append(tree.assign(encode(piece, tree.schema, unseen=args.unseen)))
+        clusters.append(tree.assign(encode(piece)))
         ids.append(piece.ids)
     labels = Labels(np.concatenate(clusters), None if args.id is None else pa.concat_arrays(ids))
     if unplaced := np.count_nonzero(labels.clusters < 0):

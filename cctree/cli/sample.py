@@ -5,14 +5,17 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli.schema import ColumnNames
 from cctree.files import new_file
 from cctree.samples import SAMPLES, write_sample
+from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "sample",
         help="write a bundled table to try things on",
@@ -26,6 +29,7 @@ def register(commands: "Commands") -> None:
     parser.add_argument(
         "--columns",
         nargs="+",
+        action=ColumnNames,
         default=[],
         metavar="COLUMN",
         help="only these columns, separated by spaces or commas; `id` numbers the rows",
@@ -43,9 +47,11 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    columns = [name.strip() for names in args.columns for name in names.split(",") if name.strip()]
+    """Write the table."""
+    if args.out.suffix.lower() not in (".csv", ".txt", ""):
+        raise InputError("A sample is written as CSV; give --out a name that ends in .csv.")
     with new_file(args.out, overwrite=args.overwrite) as scratch:
-        write_sample(args.name, scratch, part=args.part, columns=columns, id_column=args.id)
+        write_sample(args.name, scratch, part=args.part, columns=args.columns, id_column=args.id)
 
 
 def _part(text: str) -> tuple[int, int]:

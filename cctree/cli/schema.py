@@ -1,31 +1,39 @@
 """`cctree schema`: draft a schema from tables, or merge drafts. Nothing leaves the machine."""
 
 import argparse
-import io
+import csv
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from cctree.cli import in_flags
 from cctree.files import new_file
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
+    from cctree.tables import Draft
 
 _COLUMN_OPTIONS = {
     "ignore": "leave this column out",
     "merge": "values that look alike in this column, such as Yes and yes, are one category",
     "keep": "every value in this column is its own category, whatever it looks like",
 }
+_REVIEW = (
+    "Review this draft before you share it: each value that it lists tells your partner that "
+    "the value occurs in your data. To hide that, list every possible value, used or not."
+)
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "schema",
         help="draft a schema from a table, or merge drafts",
         description="List the columns and values of your tables, for you to review before you "
-        "share them; or merge such drafts into the schema that all parties use. Works offline. "
-        "Options that name a column may be repeated.",
+        "share them; or merge such drafts into the schema that all parties use. Amounts and dates "
+        "are cut at round edges; identifiers, free text and rare values are left out. Works "
+        "offline. Options that name a column may be repeated.",
     )
     parser.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="a table, or a draft ending in .json"
@@ -36,7 +44,32 @@ def register(commands: "Commands") -> None:
         default="horizontal",
         help="whether the files have the same columns (default) or different ones",
     )
-    parser.add_argument("--id", metavar="COLUMN", help="the row ID, which is no attribute")
+    parser.add_argument(
+        "--id",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="the row ID, which is no attribute",
+    )
+    add_column_options(parser)
+    parser.add_argument(
+        "--keep-rare", action="store_true", help="list even the values of fewer than 10 rows"
+    )
+    add_separator(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    parser.set_defaults(run=run)
+
+
+def add_column_options(parser: "argparse._ActionsContainer") -> None:
+    """The options that say what drafting does with a column."""
+    parser.add_argument(
+        "--columns",
+        nargs="+",
+        action=ColumnNames,
+        metavar="COLUMN",
+        help="use only these columns, separated by spaces or commas",
+    )
     for name, text in _COLUMN_OPTIONS.items():
         parser.add_argument(f"--{name}", action="append", default=[], metavar="COLUMN", help=text)
     parser.add_argument(
@@ -45,68 +78,99 @@ def register(commands: "Commands") -> None:
         default=[],
         type=_bins,
         metavar="COLUMN=EDGES",
-        help="cut a numeric column at public edges, as in age=18,40,65",
+        help="cut a column at these edges, as in age=18,40,65 or seen=2024-01-01,2024-07-01",
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
-    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
-    parser.set_defaults(run=run)
+
+
+class ColumnNames(argparse.Action):
+    """Collects names that spaces or commas part. One that holds a comma goes in double quotes."""
+
+    def __call__(self, _: Any, args: argparse.Namespace, texts: Any, flag: Any = None) -> None:
+        rows = csv.reader(text.replace("\n", " ").replace("\r", " ") for text in texts)
+        names = [name.strip() for row in rows for name in row if name.strip()]
+        setattr(args, self.dest, [*(getattr(args, self.dest) or ()), *names])
+
+
+def add_separator(parser: "argparse._ActionsContainer") -> None:
+    """The option of every command that reads a text table."""
+    parser.add_argument(
+        "--separator",
+        metavar="CHAR",
+        help="what parts the cells of a text table, if it is in doubt",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
+    """Write the schema, and tell the user what was done."""
     if args.out:
-        tables = [path for path in args.files if path.suffix.lower() != ".json"]
+        tables = [path for path in args.files if not _is_schema(path)]
         with new_file(args.out, overwrite=args.overwrite, inputs=tables) as scratch:
-            text, warning = _draft(args)
+            text, notes = _settle(args)
             scratch.write_text(text, encoding="utf-8")
     else:
-        text, warning = _draft(args)
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # like a file, whatever the locale
+        text, notes = _settle(args)
+        print_in_utf8()
         print(text, end="", flush=True)
-    print(warning, end="", file=sys.stderr)
+    for note in notes:
+        print(in_flags(note), file=sys.stderr)
 
 
-def _draft(args: argparse.Namespace) -> tuple[str, str]:
-    from cctree.spelling import listed, name_key
-    from cctree.tables import Draft, draft_schema, dump_schema, read_table, settle_schema
-    from cctree.tables.review import disclosure_warning, overlap_notes
-    from cctree.tables.schemafile import load_schema
+def print_in_utf8() -> None:
+    """What is printed may be piped to a file, so it must not depend on the locale."""
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(encoding="utf-8")
 
-    schemas = {path: load_schema(path) for path in args.files if path.suffix.lower() == ".json"}
-    bins = dict(args.bins) | {a.name: a for schema in schemas.values() for a in schema if a.bins}
-    drafts, held = [], list[str]()
-    for path in args.files:
-        if path in schemas:
-            aside = args.ignore if args.id is None else [*args.ignore, args.id]
-            drafts.append(Draft.of_schema(schemas[path], str(path), ignore=aside))
-            held += schemas[path].names
-        else:
-            table = read_table(path, id_column=args.id, ignore=args.ignore)
-            drafts.append(draft_schema(table, bins))
-            held += [*table.names, *table.ignored]
-    known = set(map(name_key, held))
-    named = [*args.ignore, *args.merge, *args.keep, *bins]
-    if unknown := [name for name in named if name_key(name) not in known]:
-        choices = listed(dict.fromkeys(held), 20)
-        raise InputError(f"No file has a column {listed(unknown)}. Choose from {choices}.")
+
+def _settle(args: argparse.Namespace) -> tuple[str, list[str]]:
+    from cctree.tables import drafting_notes, dump_schema, fold_rare, settle_schema
+
+    drafts, notes = _drafts(args)
     vertical = args.partition == "vertical"
     schema = settle_schema(drafts, vertical=vertical, merge=args.merge, keep=args.keep)
-    edges = {name_key(attribute.name): attribute.bins for attribute in schema}
-    if unbinned := [n for n, given in args.bins if edges.get(name_key(n), given) != given]:
-        raise InputError(
-            f"--bins cuts a table's numbers, and cannot change a draft. Draft {listed(unbinned)} "
-            "again from the table."
-        )
-    notes = overlap_notes([draft.names for draft in drafts]) if vertical else ()
-    warning = "".join(f"{note}\n" for note in notes) + disclosure_warning(drafts, schema)
-    return dump_schema(schema), warning
+    notes += drafting_notes(drafts, schema, vertical=vertical)
+    keep = schema.names if args.keep_rare else args.keep
+    schema, rare = fold_rare(drafts, schema, vertical=vertical, keep=keep)
+    review = [_REVIEW] if any(draft.rows for draft in drafts) else []
+    return dump_schema(schema), [*notes, *rare, *review]
 
 
-def _bins(text: str) -> tuple[str, tuple[float, ...]]:
+def _drafts(args: argparse.Namespace) -> tuple[list["Draft"], list[str]]:
+    """One for each file, and what reading the tables had to remark."""
+    from cctree.schema import Attribute
+    from cctree.spelling import listed, name_key
+    from cctree.tables import Draft, check_named, draft_schema, load_schema, read_table
+
+    bins, aside = dict(args.bins), [*args.ignore, *args.id]
+    chosen = {name_key(name): Attribute.binned(name, edges).bins for name, edges in bins.items()}
+    wanted = args.columns and set(map(name_key, args.columns))
+    drafts, held, notes = [], list[str](), list[str]()
+    for path in args.files:
+        if _is_schema(path):
+            schema = load_schema(path)
+            unwanted = [name for name in schema.names if wanted and name_key(name) not in wanted]
+            drafts.append(Draft.of_schema(schema, str(path), ignore=[*aside, *unwanted]))
+            held += schema.names
+            if fixed := [a.name for a in schema if chosen.get(name_key(a.name), a.bins) != a.bins]:
+                raise InputError(
+                    f"--bins cuts a table's numbers, and cannot change a draft. Draft "
+                    f"{listed(fixed)} again from the table, or edit {path}."
+                )
+        else:
+            table = read_table(path, ignore=aside, columns=args.columns, separator=args.separator)
+            drafts.append(draft_schema(table, bins))
+            held += [*table.names, *table.ignored]
+            notes += table.notes
+    ids = args.id if any(draft.rows for draft in drafts) else []  # a draft no longer has its ID
+    check_named([*ids, *args.ignore, *args.merge, *args.keep, *bins, *(args.columns or ())], held)
+    return drafts, notes
+
+
+def _is_schema(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _bins(text: str) -> tuple[str, list[str]]:
     name, _, edges = text.rpartition("=")
-    try:
-        if name:
-            return name, tuple(map(float, edges.split(",")))
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError("give a column and its edges, as in age=18,40,65")
+    if not (name and edges):
+        raise argparse.ArgumentTypeError("give a column and its edges, as in age=18,40,65")
+    return name, edges.split(",")

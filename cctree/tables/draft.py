@@ -1,29 +1,33 @@
-"""Drafts: what a table holds, column by column."""
+"""Drafts: what a table holds, or what a schema lists, column by column."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import reduce
+from operator import add
 from typing import Self
 
-import numpy as np
-
-from cctree.schema import MAX_VALUES, Attribute, Schema
-from cctree.spelling import listed, name_key, shown
-from cctree.tables.cells import in_bins
+from cctree.schema import MAX_VALUES, Attribute, Edge, Schema
+from cctree.spelling import listed, name_key
 from cctree.tables.partitioned import over_partitions
 from cctree.tables.table import Column, Table
+from cctree.tables.tally import Tally
 from protocols.errors import InputError
 
 
 @dataclass(frozen=True)
 class DraftColumn:
-    """Counting stops one value past the limit, which is enough to refuse the column."""
+    """One column of one table or schema."""
 
     name: str
-    counts: Mapping[str, int]  # rows by value; 0 for a value that a schema lists
-    binning: Attribute | None = None
-    spellings: str | None = None
+    tally: Tally  # empty for a schema's column
+    given: Attribute | None = None  # what a schema, chosen bins or an ordered categorical lists
+    reviewed: bool = False  # it comes from a schema
+
+    @property
+    def values(self) -> list[str]:
+        """Those that are listed, without the intervals, and then those that occur."""
+        given = self.given.values[len(self.given.intervals) :] if self.given else ()
+        return list(dict.fromkeys([*given, *sorted(self.tally.counts)]))
 
 
 @dataclass(frozen=True)
@@ -36,32 +40,28 @@ class Draft:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The columns' names."""
         return tuple(column.name for column in self.columns)
 
     @classmethod
     def of_schema(cls, schema: Schema, origin: str, ignore: Iterable[str] = ()) -> Self:
         """A schema that someone has reviewed, to be settled with other drafts."""
         ignored = set(map(name_key, ignore))
-        columns = (
-            DraftColumn(a.name, dict.fromkeys(a.values, 0), a if a.bins else None, a.spellings)
-            for a in schema
-            if name_key(a.name) not in ignored
-        )
-        return cls(origin, 0, tuple(columns))
+        wanted = (attribute for attribute in schema if name_key(attribute.name) not in ignored)
+        return cls(origin, 0, tuple(DraftColumn(a.name, Tally({}), a, True) for a in wanted))
 
 
-def draft_schema(
-    table: Table, bins: Mapping[str, Iterable[float] | Attribute] | None = None
-) -> Draft:
-    """Count each column's values. `bins` gives a numeric column edges, or an attribute's."""
-    binnings = {
-        name_key(name): edges if isinstance(edges, Attribute) else Attribute.binned(name, edges)
-        for name, edges in (bins or {}).items()
-    }
+def draft_schema(table: Table, bins: Mapping[str, Iterable[Edge]] | None = None) -> Draft:
+    """Count each column's values. `bins` chooses the edges for columns of amounts or dates."""
+    chosen = {name_key(name): Attribute.binned(name, edges) for name, edges in (bins or {}).items()}
 
     def draft(piece: Table) -> Draft:
         columns = (
-            _count(piece.origin, name, column, binnings.get(name_key(name)))
+            DraftColumn(
+                name,
+                Tally.of(column.texts, column.counts()),
+                chosen.get(name_key(name)) or _ordered(name, column),
+            )
             for name, column in zip(piece.names, piece.columns, strict=True)
         )
         return Draft(piece.origin, len(piece), tuple(columns))
@@ -71,35 +71,42 @@ def draft_schema(
     return replace(over_partitions(table.partitions, draft, _stack), origin=table.origin)
 
 
-def _count(origin: str, name: str, column: Column, binning: Attribute | None) -> DraftColumn:
-    counts = column.counts()
-    texts = column.texts
-    if binning:
-        encoded = in_bins(texts, binning).dictionary_encode()
-        texts = encoded.dictionary
-        counts = np.bincount(encoded.indices.to_numpy(), counts, len(texts)).astype(np.int64)
-    present = np.flatnonzero(counts)
-    values = texts.take(present[: MAX_VALUES + 1]).to_pylist()
-    tally = dict(sorted(zip(values, counts[present].tolist(), strict=False)))
-    if binning:
-        tally = dict.fromkeys(binning.intervals, 0) | tally
-        for value in list(tally)[len(binning.intervals) :]:
-            if any(map(str.isdigit, value)):
-                raise InputError(
-                    f"{origin}, column {shown(name)}: {shown(value)} cannot be put in a bin. "
-                    "Write plain numbers such as 1234.5, without units or thousands separators. "
-                    "In place of a date, write its year or month."
-                )
-    return DraftColumn(name, tally, binning)
+def grouped(drafts: Sequence[Draft], vertical: bool = False) -> list[list[DraftColumn]]:
+    """Each column, as every draft has it. Vertically, as the last draft that holds it has it."""
+    if not vertical:
+        return _matched(drafts)
+    columns: dict[str, DraftColumn] = {}
+    for column in (column for draft in drafts for column in draft.columns):
+        columns.pop(name_key(column.name), None)
+        columns[name_key(column.name)] = column
+    return [[column] for column in columns.values()]
+
+
+def pooled(group: Sequence[DraftColumn]) -> Tally:
+    """The tally of all these columns' rows."""
+    return reduce(add, (column.tally for column in group))
+
+
+def check_named(names: Iterable[str], held: Iterable[str]) -> None:
+    """Refuse a mistyped name among the columns that the user chose something for."""
+    known = {name_key(name): name for name in held}
+    if unknown := [name for name in names if name_key(name) not in known]:
+        raise InputError(
+            f"No table has a column {listed(unknown)}. Choose from {listed(known.values(), 20)}."
+        )
+
+
+def _ordered(name: str, column: Column) -> Attribute | None:
+    fits = 0 < len(column.order) < MAX_VALUES
+    return Attribute(name, tuple(dict.fromkeys(column.order)), ordered=True) if fits else None
 
 
 def _stack(drafts: Sequence[Draft]) -> Draft:
-    rows = sum(draft.rows for draft in drafts)
-    return Draft(drafts[0].origin, rows, tuple(map(pooled, matched(drafts))))
+    columns = (replace(group[0], tally=pooled(group)) for group in _matched(drafts))
+    return Draft(drafts[0].origin, sum(draft.rows for draft in drafts), tuple(columns))
 
 
-def matched(drafts: Sequence[Draft]) -> list[list[DraftColumn]]:
-    """Each column, as every draft has it."""
+def _matched(drafts: Sequence[Draft]) -> list[list[DraftColumn]]:
     by_key = [{name_key(column.name): column for column in draft.columns} for draft in drafts]
     for draft, columns in zip(drafts, by_key, strict=True):
         if columns.keys() != by_key[0].keys():
@@ -111,25 +118,7 @@ def matched(drafts: Sequence[Draft]) -> list[list[DraftColumn]]:
             ]
             raise InputError(
                 f"The tables need the same columns, but {' and '.join(differences)}. Rename "
-                "them or leave them out with --ignore. For different columns about the same "
-                "rows, use --partition vertical."
+                "them, or leave them out with `ignore`. For different columns about the same "
+                "rows, use `partition='vertical'`."
             )
     return [[columns[key] for columns in by_key] for key in by_key[0]]
-
-
-def pooled(group: Sequence[DraftColumn]) -> DraftColumn:
-    first = group[0]
-    if len({c.binning and (c.binning.bins, c.binning.intervals) for c in group}) > 1:
-        raise InputError(
-            f"The drafts give {shown(first.name)} different bins. Agree on the edges and their "
-            "names, and draft again."
-        )
-    counts: Counter[str] = Counter()
-    for column in group:
-        counts.update(column.counts)
-    if len(counts) > MAX_VALUES:
-        return replace(first, counts=dict(islice(counts.items(), MAX_VALUES + 1)))
-    if any(list(column.counts) != list(counts) for column in group):  # else keep a chosen order
-        order = (*(first.binning.intervals if first.binning else ()), *sorted(counts))
-        return replace(first, counts={value: counts[value] for value in order})
-    return replace(first, counts=dict(counts))

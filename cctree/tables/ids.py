@@ -101,8 +101,3 @@ def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> 
         "leading zeros, a trailing .0 and letter case are ignored. If they are one person, keep "
         "one row. If not, have all parties match IDs exactly as written, with `exact_ids=True`."
     )
-
-
-def check_ids(table: Table) -> None:
-    """Vertical rows are matched by ID, so each needs its own."""
-    id_keys(table, exact=True)

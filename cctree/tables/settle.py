@@ -1,17 +1,33 @@
-"""Settling drafts into one schema."""
+"""Settling drafts into one schema: each column is listed, cut into bins, or left out."""
 
-import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from typing import Any
 
-from cctree.schema import KEEP, MAX_VALUES, MERGE, Attribute, Schema
-from cctree.spelling import likeness, listed, name_key, shown
-from cctree.tables.draft import Draft, DraftColumn, matched, pooled
-from cctree.tables.kinds import IDENTIFIER, MEASUREMENT, suspected_kind
+from cctree.schema import (
+    AMOUNTS,
+    DATES,
+    KEEP,
+    MAX_VALUES,
+    MERGE,
+    PLAIN,
+    POINT,
+    YEAR_FIRST,
+    Attribute,
+    Schema,
+    edge_text,
+)
+from cctree.spelling import is_missing, likeness, listed, name_key, setting, shown
+from cctree.tables.bins import misread
+from cctree.tables.draft import Draft, DraftColumn, grouped, pooled
+from cctree.tables.edges import merged_edges, round_edges
+from cctree.tables.kinds import Kind, kind_of
+from cctree.tables.scales import natural_order
+from cctree.tables.tally import Tally
 from protocols.errors import InputError
 
-_NAMED_AT_ONCE = 12
+# The ways of writing that may replace a draft's own, since they read none of its cells otherwise.
+_WIDER = {PLAIN: (PLAIN, POINT), YEAR_FIRST: DATES}
 
 
 def settle_schema(
@@ -21,109 +37,194 @@ def settle_schema(
     merge: Iterable[str] = (),
     keep: Iterable[str] = (),
 ) -> Schema:
-    """One schema for all drafts: columns in the first one's order, values sorted.
+    """One schema for all drafts, with the columns in the first one's order.
 
+    Amounts and dates are cut at round edges, and identifiers and free text are left out.
     Vertical drafts follow each other, and a column that both hold goes to the later one.
     In the columns named by `merge`, values that look alike become one. In those named by `keep`,
-    each value stays a category, even if the column looks like an identifier or a measurement.
+    each value stays a category, whatever it looks like.
     """
-    merged, kept = set(map(name_key, merge)), set(map(name_key, keep))
-    groups = _side_by_side(drafts) if vertical else matched(drafts)
-    if not groups:
-        raise InputError(f"No column of {drafts[0].origin} is left to cluster on. Ignore fewer.")
-    columns, suspects = [], {}
-    for group in groups:
+    choices = dict.fromkeys(map(name_key, keep), KEEP) | dict.fromkeys(map(name_key, merge), MERGE)
+    kept = set(map(name_key, keep))
+    attributes, reasons = [], []
+    for group in grouped(drafts, vertical):
         key = name_key(group[0].name)
-        choice = MERGE if key in merged else KEEP if key in kept else _recorded_choice(group)
-        column = replace(pooled(group), spellings=choice)
-        if not column.counts:
+        column = _Column(group, choices.get(key))
+        if column.tally.complete and not (column.givens or column.tally.counts):
             origins = " or ".join(draft.origin for draft in drafts)
             raise InputError(f"There are no rows to draft a schema from in {origins}. Give one.")
-        vouched = column.binning or key in kept or choice == KEEP
-        if len(column.counts) > MAX_VALUES or not vouched:
-            suspects[column.name] = suspected_kind(column.name, column.counts)
-        columns.append(column)
-    if kinds := {name: kind for name, kind in suspects.items() if kind}:
-        raise _not_categories(kinds)
-    return Schema(tuple(map(_attribute, columns, groups)))
-
-
-def _side_by_side(drafts: Sequence[Draft]) -> list[list[DraftColumn]]:
-    columns: dict[str, DraftColumn] = {}
-    for draft in drafts:
-        for column in draft.columns:
-            columns.pop(name_key(column.name), None)
-            columns[name_key(column.name)] = column
-    return [[column] for column in columns.values()]
-
-
-def _recorded_choice(group: Sequence[DraftColumn]) -> str | None:
-    choices = {column.spellings for column in group if column.spellings}
-    if len(choices) > 1:
-        name = group[0].name
-        raise InputError(
-            f"One draft merges the spellings in {shown(name)} and another keeps them. "
-            f"Settle it with {_flag('merge', name)} or {_flag('keep', name)}."
-        )
-    return next(iter(choices), None)
-
-
-def _attribute(column: DraftColumn, group: Sequence[DraftColumn]) -> Attribute:
-    alike: dict[Hashable, list[str]] = defaultdict(list)
-    for value in column.counts:
-        alike[likeness(value)].append(value)
-    values = list(column.counts)
-    if column.spellings == MERGE:
-        # A spelling that a schema already lists comes first, and then the commonest.
-        reviewed = {value for c in group for value, rows in c.counts.items() if not rows}
-        rank = {value: (value in reviewed, rows) for value, rows in column.counts.items()}
-        chosen = {max(same, key=rank.__getitem__) for same in alike.values()}
-        values = [value for value in values if value in chosen]
-    elif column.spellings is None:
-        doubts = [same for same in alike.values() if len(same) > 1 and not _padded(same, group)]
-        if doubts:
-            raise _ambiguous(column.name, doubts)
-    bins = column.binning.bins if column.binning else ()
-    return Attribute(column.name, tuple(values), bins, column.spellings)
-
-
-def _padded(spellings: list[str], group: Sequence[DraftColumn]) -> bool:
-    """In one table, 007 and 7 are two codes. Between tables, a spreadsheet may have cut zeros."""
-    return all(map(str.isdecimal, spellings)) and any(
-        all(spelling in column.counts for spelling in spellings) for column in group
+        kind = column.kind(kept=key in kept)
+        if kind in (Kind.CATEGORY, Kind.QUANTITY):
+            attributes.append(column.binned() if kind == Kind.QUANTITY else column.categorical())
+        else:
+            reasons.append(f"{shown(column.name)} {kind.value}")
+    if attributes:
+        return Schema(tuple(attributes))
+    cause = f"No column of {drafts[0].origin} is left to cluster on"
+    if not reasons:
+        raise InputError(f"{cause}. Ignore fewer.")
+    raise InputError(
+        f"{cause}: {'; '.join(reasons[:6])}. If a column does hold categories, say so with `keep`."
     )
+
+
+class _Column:
+    """All that the drafts say about one column."""
+
+    def __init__(self, group: Sequence[DraftColumn], spellings: str | None) -> None:
+        self.group, self.name, self.tally = group, group[0].name, pooled(group)
+        self.givens = [column.given for column in group if column.given]
+        self.listed = {v for column in group if column.given for v in column.given.values}
+        self.same = dict(pair for given in self.givens for pair in given.same)
+        self.other = next((given.other for given in self.givens if given.other is not None), None)
+        recorded = {given.spellings for given in self.givens if given.spellings}
+        if len(recorded) > 1 and not spellings:
+            raise InputError(
+                f"One draft merges the spellings in {shown(self.name)} and another keeps them. "
+                f"Settle it with {setting('merge', [self.name])} or {setting('keep', [self.name])}."
+            )
+        self.spellings = spellings or next(iter(recorded), None)
+        if len(self.same) < len({pair for given in self.givens for pair in given.same}):
+            raise InputError(
+                f'The drafts give a word in {shown(self.name)} two meanings under "same". Keep one.'
+            )
+
+    def kind(self, kept: bool) -> Kind:
+        """What was chosen, listed or reviewed is never second-guessed."""
+        if any(given.bins for given in self.givens):
+            return Kind.QUANTITY
+        if kept or self.spellings == KEEP:
+            if self.tally.complete:
+                return Kind.CATEGORY
+            raise InputError(
+                f"Column {shown(self.name)} has over {MAX_VALUES:,} different values, too many to "
+                "keep as categories. Cut it with `bins`, or leave it out with `ignore`."
+            )
+        known = all(value in self.listed or is_missing(value) for value in self.tally.counts)
+        return Kind.CATEGORY if known and self.tally.complete else kind_of(self.name, self.tally)
+
+    def categorical(self) -> Attribute:
+        """Values are sorted, unless they have an order or all drafts list them alike."""
+        lists = [column.values for column in self.group]
+        alike = all(values == lists[0] for values in lists)
+        values = self._distinct(lists[0] if alike else sorted(set().union(*lists)))
+        order = self._order(values)
+        return self._attribute(order or values, ordered=bool(order))
+
+    def binned(self) -> Attribute:
+        """Values that a draft lists as categories go into the bins too."""
+        binned = [given for given in self.givens if given.bins]
+        words = [v for c in self.group if c.given for v in c.values if v in self.listed]
+        tally = self.tally + Tally(dict.fromkeys(words, 1)) if words else self.tally
+        written = tally.best_way(self._ways())
+        if written is None or (binned and _unread(tally, written)):
+            raise self._unfit(tally, written)
+        reading = tally.readings[written]
+        if binned:
+            edges = merged_edges([given.bins for given in binned])
+        else:
+            edges = round_edges(self.tally.readings[written].spread, written in DATES)
+        attribute = Attribute.binned(self.name, [edge_text(e, written) for e in edges], written)
+        named = (given.intervals for given in binned if given.bins == attribute.bins)
+        intervals = next((own for own in named if own != attribute.values), attribute.values)
+        others = self._distinct(sorted(set(reading.words) - set(intervals)))
+        return self._attribute([*intervals, *others], bins=attribute.bins, written=written)
+
+    def _ways(self) -> list[str]:
+        """The ways of writing that every draft with bins allows."""
+        ways = list(AMOUNTS + DATES)
+        for column in self.group:
+            if (given := column.given) and given.bins:
+                fitting = DATES if given.written in DATES else AMOUNTS
+                allowed = _WIDER.get(given.written, [given.written]) if column.reviewed else fitting
+                ways = [way for way in ways if way in allowed]
+        if not ways:
+            examples = dict.fromkeys(given.written for given in self.givens if given.bins)
+            raise InputError(
+                f"The drafts write {shown(self.name)} in ways that could be mistaken for each "
+                f'other, as in {listed(examples)}. If one is wrong, correct its "written". If '
+                f"not, export one table with plain numbers, or with dates as in {YEAR_FIRST}."
+            )
+        return ways
+
+    def _unfit(self, tally: Tally, written: str | None) -> InputError:
+        words = tally.readings[written].words if written else tally.counts
+        example = next((shown(w) for w in words if any(map(str.isdigit, w))), "most cells")
+        return InputError(
+            f"Column {shown(self.name)}: {example} cannot be put in a bin. Amounts need numbers "
+            f"as edges, and cells without units. Dates need edges such as {YEAR_FIRST}."
+        )
+
+    def _distinct(self, values: list[str]) -> list[str]:
+        """One value for each category, but for the catch-all."""
+        others = {given.other for given in self.givens} - {None}
+        values = [value for value in values if value not in self.same and value not in others]
+        alike: dict[Hashable, list[str]] = defaultdict(list)
+        for value in values:
+            alike[likeness(value)].append(value)
+        if self.spellings == MERGE:
+            # A spelling that a schema already lists comes first, and then the commonest.
+            meant, rows = set(self.same.values()), Counter(self.tally.counts)
+            chosen = {
+                max(spellings, key=lambda v: (v in meant, v in self.listed, rows[v]))
+                for spellings in alike.values()
+            }
+            values = [value for value in values if value in chosen]
+        elif self.spellings is None and (
+            doubts := [same for same in alike.values() if len(same) > 1 and not self._padded(same)]
+        ):
+            raise _ambiguous(self.name, doubts)
+        return values
+
+    def _padded(self, spellings: list[str]) -> bool:
+        """In one table, 007 and 7 are two codes. Between tables, one may have lost its zeros."""
+        return all(map(str.isdecimal, spellings)) and any(
+            all(s in c.tally.counts or (c.given and s in c.given.values) for s in spellings)
+            for c in self.group
+        )
+
+    def _order(self, values: list[str]) -> list[str] | None:
+        """A draft's own order if it places every value; or else a natural one."""
+        for given in (given for given in self.givens if given.ordered):
+            rising = [value for value in given.values[: given.ranked] if value not in self.same]
+            rest = sorted(set(values) - set(rising))
+            if all(map(is_missing, rest)):
+                return [*rising, *rest]
+        declined = any(
+            not given.ordered and natural_order(self.name, _without_catch_all(given))
+            for given in self.givens
+        )
+        return None if self.spellings == KEEP or declined else natural_order(self.name, values)
+
+    def _attribute(self, values: list[str], **settings: Any) -> Attribute:
+        return Attribute(
+            self.name,
+            tuple(values if self.other is None else [*values, self.other]),
+            spellings=self.spellings,
+            same=tuple(self.same.items()),
+            other=self.other,
+            described=any(given.described for given in self.givens),
+            **settings,
+        )
+
+
+def _without_catch_all(attribute: Attribute) -> list[str]:
+    return [value for value in attribute.values if value != attribute.other]
+
+
+def _unread(tally: Tally, written: str) -> bool:
+    """Whether bins that someone chose would miss the column's cells."""
+    reading = tally.readings[written]
+    rows = reading.spread.total + reading.words.total()
+    digits = sum(n for word, n in reading.words.items() if any(map(str.isdigit, word)))
+    return misread(reading.words, rows) or digits > reading.spread.total
 
 
 def _ambiguous(name: str, doubts: list[list[str]]) -> InputError:
     examples = "; ".join(listed(spellings) for spellings in doubts[:4])
     more = f"; and {len(doubts) - 4:,} more" if len(doubts) > 4 else ""
     return InputError(
-        f"Column {shown(name)} has spellings that look alike: {examples}{more}. Draft a schema "
-        f"with `cctree schema`, adding {_flag('merge', name)} if they mean the same or "
-        f"{_flag('keep', name)} if they differ, and use that schema."
+        f"Column {shown(name)} has spellings that look alike: {examples}{more}. Draft the schema "
+        f"with {setting('merge', [name])} if they mean the same, or {setting('keep', [name])} "
+        "if they differ."
     )
-
-
-def _not_categories(kinds: dict[str, str]) -> InputError:
-    """All at once, so that one more run is enough."""
-    names = list(kinds)[:_NAMED_AT_ONCE]
-    findings = "; ".join(f"column {shown(name)} looks like {kinds[name]}" for name in names)
-    if len(kinds) > len(names):
-        findings += f"; and so do {len(kinds) - len(names):,} more"
-    remedies = [f"Leave out with {' '.join(_flag('ignore', name) for name in names)}"]
-    if identifier := next((name for name in names if IDENTIFIER in kinds[name]), None):
-        remedies.append(f"or name the row ID with {_flag('id', identifier)}")
-    if measurement := next((name for name in names if MEASUREMENT in kinds[name]), None):
-        bins = _flag("bins", f"{measurement}=10,20,30")
-        remedies.append(f"or cut numbers into bins with `cctree schema {bins}`")
-    return InputError(
-        f"A tree needs categories, but {findings}. {', '.join(remedies)}. If these are "
-        f"categories (at most {MAX_VALUES:,}), draft a schema with "
-        f"`cctree schema {_flag('keep', names[0])}`."
-    )
-
-
-def _flag(flag: str, argument: str) -> str:
-    """An option that is safe to paste into a shell."""
-    quoted = shlex.quote(argument) if argument.isprintable() else "COLUMN"
-    return f"--{flag}={quoted}" if argument.startswith("-") else f"--{flag} {quoted}"
