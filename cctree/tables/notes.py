@@ -27,7 +27,8 @@ def drafting_notes(
         notes.append(f"Took as categories: {listed([a.name for a in plain], _IN_DETAIL)}.")
     notes += _too_fine(plain)
     notes += _lost_order(columns)
-    notes += _shared_names(drafts) if vertical else differing_words(drafts, schema)
+    headers = [draft.names for draft in drafts]
+    notes += shared_names(headers) if vertical else differing_words(drafts, schema)
     return tuple(notes)
 
 
@@ -112,12 +113,12 @@ def _lost_order(columns: list[tuple[Attribute, list[DraftColumn]]]) -> Iterator[
             )
 
 
-def _shared_names(drafts: Sequence[Draft]) -> Iterator[str]:
+def shared_names(headers: Sequence[Sequence[str]]) -> Iterator[str]:
     """For vertical tables, where two columns may share a name and nothing else."""
-    names = {name_key(name): name for draft in drafts for name in draft.names}
-    holders = Counter(name_key(name) for draft in drafts for name in draft.names)
+    names = {name_key(name): name for header in headers for name in header}
+    holders = Counter(name_key(name) for header in headers for name in header)
     if shared := [name for key, name in names.items() if holders[key] > 1]:
-        who, last = ("Both", "second") if len(drafts) == 2 else ("Several", "last one")
+        who, last = ("Both", "second") if len(headers) == 2 else ("Several", "last one")
         yield (
             f"{who} tables have {listed(shared)}, so only the {last}'s is used. "
             "If they mean different things, rename one."
