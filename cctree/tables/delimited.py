@@ -158,7 +158,7 @@ class _Text:
                 if ("\0" in block or not block.isascii()) and (bad := _NOT_TEXT.search(block)):
                     raise self._fault(
                         line + block.count("\n", 0, bad.start()),
-                        'this is not text in the UTF-8 encoding. Save the table as "CSV UTF-8", '
+                        'this is not UTF-8 text, or holds a NUL. Save the table as "CSV UTF-8", '
                         "or give it the suffix of its real format.",
                     )
                 block += "" if block.endswith("\n") else "\n"

@@ -73,7 +73,9 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, title: str | None) -> Any:
     visible = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
     wanted = [title] if title else visible
     sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted]
-    if len(tables := [sheet for sheet in sheets if sheet.height * sheet.width > 1]) > 1:
+    # One column that is shorter than another sheet's table is a note, such as a cover page.
+    tallest = max((sheet.height for sheet in sheets if sheet.width > 1), default=1)
+    if len(tables := [sheet for sheet in sheets if sheet.width > 1 or sheet.height > tallest]) > 1:
         raise InputError(
             f"{path} has tables on several sheets: {listed(sheet.name for sheet in tables)}. "
             f"Name one after a #, as in {f'{path}#{tables[0].name}'!r}."

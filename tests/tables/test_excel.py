@@ -41,7 +41,7 @@ def rewritten(path, old, new):
 
 def test_excel_table_among_titles_margins_and_notes(workbook):
     rows = [[], [None, "Visits"], *([None, *row] for row in (HEADER, *ROWS))]
-    assert cells(read_table(workbook(Notes=[["Read me"]], Data=rows))) == EXPECTED
+    assert cells(read_table(workbook(Notes=[["Read me"], ["By Finance"]], Data=rows))) == EXPECTED
 
 
 def test_excel_cells_read_as_they_are_shown(workbook):
