@@ -22,6 +22,8 @@ PLAIN_DATA_SET = re.compile(r"S[0-9_]*'*")
 
 @dataclass(frozen=True)
 class Notation:
+    """The symbols in which a term is written."""
+
     times: str
     diamond: str
     no_elements: str
@@ -39,6 +41,7 @@ class Notation:
         return json.dumps(text, ensure_ascii=self.ascii) if text in CONSTANTS else self.name(text)
 
     def sum(self, summands: Iterable[str], *, bracket: bool = False) -> str:
+        """With `bracket`, several summands stand in brackets."""
         listed = list(summands)
         return f"({' + '.join(listed)})" if bracket and len(listed) > 1 else " + ".join(listed)
 
@@ -72,4 +75,5 @@ class Spelling(dict[Feature, str]):
         return self[feature]
 
     def product(self, features: Iterable[Feature]) -> str:
+        """The features multiplied; 1 if there are none."""
         return self.notation.times.join(map(self.__getitem__, features)) or "1"

@@ -16,10 +16,11 @@ from functools import reduce
 from operator import mul
 from typing import Any
 
+from cctree.algebra.elements import Elements
 from cctree.algebra.notation import ALL_ELEMENTS, EMPTY_SET, PLAIN_DATA_SET, WORD, Feature
-from cctree.algebra.semirings import Elements, refuse_large
-from cctree.algebra.terms import Block, Term
+from cctree.algebra.terms import Block, Term, refuse_large
 from cctree.schema import MAX_ATTRIBUTES, Schema
+from cctree.spelling import shown
 from protocols.errors import InputError
 
 MAX_NESTING = 2 * MAX_ATTRIBUTES
@@ -90,7 +91,7 @@ def _read(text: str, vocabulary: "_Vocabulary") -> _Sum:
                 brackets.pop().end_product()
                 brackets[-1].factors.append(inner)
             else:
-                raise _Fault(f"{_brief(token)} cannot stand here; is a +, * or bracket missing?")
+                raise _Fault(f"{shown(token)} cannot stand here; is a +, * or bracket missing?")
         except _Fault as fault:
             line = text.count("\n", 0, match.start()) + 1
             column = match.start() - text.rfind("\n", 0, match.start())
@@ -152,7 +153,7 @@ class _Vocabulary(dict[tuple[str, bool], _Factor]):
             raise _Fault(f"expected a name, not {token!r}. Put names with symbols in quotes.")
         names = [_unquote(name) for name in match.groups() if name is not None]
         if after_diamond and len(names) > 1:
-            raise _Fault(f"expected a data set after the diamond, not {_brief(token)}.")
+            raise _Fault(f"expected a data set after the diamond, not {shown(token)}.")
         plain = PLAIN_DATA_SET.fullmatch(token) and token not in self._features
         self[key] = Elements.named(names[0]) if after_diamond or plain else self._feature(*names)
         return self[key]
@@ -165,13 +166,13 @@ class _Vocabulary(dict[tuple[str, bool], _Factor]):
         if not attribute and len(found) == 1:
             return next(iter(found.values()))
         if not attribute and found:
-            raise _Fault(f"several attributes have the value {_brief(value)}; write NAME=VALUE.")
+            raise _Fault(f"several attributes have the value {shown(value)}; write NAME=VALUE.")
         if not attribute:
-            cause = f"the schema has no value {_brief(value)}"
+            cause = f"the schema has no value {shown(value)}"
         elif attribute[0] in self._schema.names:
-            cause = f"attribute {_brief(attribute[0])} has no value {_brief(value)}"
+            cause = f"attribute {shown(attribute[0])} has no value {shown(value)}"
         else:
-            cause = f"the schema has no attribute {_brief(attribute[0])}"
+            cause = f"the schema has no attribute {shown(attribute[0])}"
         raise _Fault(f"{cause}. Check that the term was made with this schema.")
 
 
@@ -179,8 +180,4 @@ def _unquote(name: str) -> str:
     try:
         return json.loads(name) if name.startswith('"') else name
     except ValueError:
-        raise _Fault(f"{_brief(name)} is not a valid JSON string.") from None
-
-
-def _brief(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+        raise _Fault(f"{shown(name)} is not a valid JSON string.") from None

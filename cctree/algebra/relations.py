@@ -7,9 +7,9 @@ the order of an attribute's features, to be fixed at will; here both go by the s
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from cctree.algebra.elements import Elements
 from cctree.algebra.notation import Feature
-from cctree.algebra.semirings import Elements, refuse_large
-from cctree.algebra.terms import Block, Term
+from cctree.algebra.terms import Block, Term, refuse_large
 
 
 def is_atomic(term: Term) -> bool:

@@ -19,6 +19,8 @@ MAX_WORK = 5_000_000  # the sizes of all the terms in one derivation
 
 
 class Step(NamedTuple):
+    """One rule applied to one term."""
+
     path: tuple[Feature, ...]  # what rule 3 has cut off on the way to this term
     term: Term
     rule: int | None  # None if no rule applies
@@ -27,6 +29,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
+    """Every step from a term to its normal form."""
+
     steps: tuple[Step, ...]  # depth first
 
     @property
@@ -36,6 +40,7 @@ class Derivation:
 
     @property
     def is_cctree(self) -> bool:
+        """Theorem 1: whether every branch ends in ∅."""
         return not self.stuck
 
     @property

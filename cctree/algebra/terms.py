@@ -7,9 +7,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, Self
 
+from cctree.algebra.elements import Elements
 from cctree.algebra.notation import PAPER, PLAIN_DATA_SET, Feature, Notation, Spelling
-from cctree.algebra.semirings import Elements, Features, common_schema, refuse_large_product
 from cctree.schema import Schema
+from protocols.errors import InputError
+
+MAX_SIZE = 10_000_000  # local: of a term written out, in blocks and the features and names in them
 
 
 class Block(NamedTuple):
@@ -38,16 +41,9 @@ class Term:
             distinct.setdefault(Block(tuple(sorted(block.features)), block.elements), block)
         return cls(schema, tuple(distinct.values()))
 
-    @classmethod
-    def zero(cls, schema: Schema) -> "Term":
-        return Features.zero(schema) @ Elements.zero()
-
-    @classmethod
-    def one(cls, schema: Schema) -> "Term":
-        return Features.one(schema) @ Elements.one()
-
     @property
     def size(self) -> int:
+        """The number of blocks and of features in them."""
         return sum(1 + len(block.features) for block in self.blocks)
 
     @cached_property
@@ -67,13 +63,17 @@ class Term:
         return hash(self.clusters)
 
     def __add__(self, other: "Term | Elements") -> "Term":
+        if not isinstance(other, Term | Elements):
+            return NotImplemented
         return Term.of(self.schema, self.blocks + self._as_term(other).blocks)
 
     def __radd__(self, other: Elements) -> "Term":
-        return self._as_term(other) + self
+        return self._as_term(other) + self if isinstance(other, Elements) else NotImplemented
 
-    def __mul__(self, other: "Term | Features | Elements") -> "Term":
+    def __mul__(self, other: "Term | Elements") -> "Term":
         """(F ⋄ S) · (G ⋄ T) is (F · G) ⋄ (S · T)."""
+        if not isinstance(other, Term | Elements):
+            return NotImplemented
         left, right = self.blocks, self._as_term(other).blocks
         refuse_large_product((len(x.features) for x in left), (len(y.features) for y in right))
         products = (
@@ -83,16 +83,13 @@ class Term:
         )
         return Term.of(self.schema, products)
 
-    def __rmul__(self, other: Features | Elements) -> "Term":
-        return self._as_term(other) * self
+    __rmul__ = __mul__  # elements add no features, so the order written stays
 
-    def _as_term(self, other: "Term | Features | Elements") -> "Term":
+    def _as_term(self, other: "Term | Elements") -> "Term":
         if isinstance(other, Elements):
-            return Features.one(self.schema) @ other
-        if not isinstance(other, Features | Term):
-            raise TypeError(f"A term cannot be combined with {type(other).__name__}.")
+            return Term(self.schema, tuple(Block((), part) for part in other.summands()))
         common_schema(self.schema, other.schema)
-        return other @ Elements.one() if isinstance(other, Features) else other
+        return other
 
     def write(self, notation: Notation = PAPER) -> str:
         """Text that `parse_term` reads back as the same blocks."""
@@ -123,6 +120,7 @@ class Factorised:
     rest: Term  # the blocks that the attribute does not divide
 
     def write(self, notation: Notation = PAPER) -> str:
+        """Each factor before its bracket, and then the rest."""
         spelling, written = Spelling(self.rest.schema, notation), []
         for feature, term in self.factors.items():
             inner = notation.sum(term.summands(spelling), bracket=True)
@@ -153,3 +151,25 @@ def defactorise(term: Factorised) -> Term:
         for features, elements in inner.blocks
     ]
     return Term.of(term.rest.schema, [*multiplied, *term.rest.blocks])
+
+
+def common_schema(one: Schema, *others: Schema) -> Schema:
+    """The schema of several trees or terms, which must all have the same."""
+    if any(one is not other and one != other for other in others):
+        raise InputError("These are over different schemas. Give all agents the same `schema`.")
+    return one
+
+
+def refuse_large(size: int) -> None:
+    """Stop before a term of this size is written out."""
+    if size > MAX_SIZE:
+        raise InputError(
+            f"Written out, this term would pass the limit of {MAX_SIZE:,} features and blocks. "
+            "Work with tree files, or with smaller trees."
+        )
+
+
+def refuse_large_product(left: Iterable[int], right: Iterable[int]) -> None:
+    """Given the number of features in each summand of the two factors."""
+    xs, ys = list(left), list(right)
+    refuse_large(len(xs) * len(ys) + sum(xs) * len(ys) + len(xs) * sum(ys))

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from cctree.algebra.elements import Elements
 from cctree.algebra.notation import PAPER, Feature, Spelling
-from cctree.algebra.semirings import Elements, refuse_large
-from cctree.algebra.terms import Block, Term
+from cctree.algebra.terms import Block, Term, refuse_large
 from cctree.criterion import COMPOSED, Thresholds
 from cctree.tree.tree import Tree
 from protocols.errors import InputError
@@ -17,7 +17,7 @@ _NO_THRESHOLDS = Thresholds(min_size=1, purity=0.0)  # a term does not say how i
 
 
 class NotACCTree(InputError):
-    pass
+    """The term is not that of any tree."""
 
 
 def term_of(tree: Tree, data_set: str = "S") -> Term:

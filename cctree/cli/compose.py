@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: "Commands") -> None:
+    """Add the command."""
     parser = commands.add_parser(
         "compose",
         help="merge term files and trees into one tree, offline",
@@ -33,6 +34,7 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Compose the files, and write or print what was asked for."""
     if not (args.out or args.term or args.derivation):
         raise InputError("Say what to make: --out TREE, --term or --derivation.")
     from contextlib import nullcontext

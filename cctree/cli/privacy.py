@@ -14,6 +14,7 @@ EXCEEDED = 3  # the exit status when the tree should not be published
 
 
 def register(commands: "Commands") -> None:
+    """Add the command."""
     parser = commands.add_parser(
         "privacy",
         help="estimate what publishing a tree's structure gives away",
@@ -22,11 +23,13 @@ def register(commands: "Commands") -> None:
     )
     parser.add_argument("tree", type=Path, metavar="TREE", help="your own tree.json")
     parser.add_argument("data", type=Path, metavar="DATA", help="the table that it was grown on")
+    parser.add_argument("--separator", metavar="CHAR", help="what separates the cells of DATA")
     add_privacy_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def add_privacy_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that `privacy_check_from` reads."""
     group = parser.add_argument_group("privacy check, for protocol compose")
     group.add_argument(
         "--sensitive",
@@ -70,12 +73,13 @@ def privacy_check_from(args: argparse.Namespace) -> "PrivacyCheck | None":
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print each sensitive column's leak, and whether to publish."""
     if not (check := privacy_check_from(args)):
         raise InputError("Name the column to protect with --sensitive.")
     from cctree.composition.files import load_for_check
     from cctree.composition.privacy import estimate_leaks
 
-    leaks = estimate_leaks(*load_for_check(args.tree, args.data, check), check)
+    leaks = estimate_leaks(*load_for_check(args.tree, args.data, check, args.separator), check)
     print(*leaks, sep="\n")
     if any(leak.exceeds(check.limit) for leak in leaks):
         print(f"Withdraw: the gain may exceed the limit of {check.limit:g}.")

@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
+from cctree.algebra.terms import common_schema
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
@@ -28,6 +29,5 @@ def divergence(p_codes: Integers, q_codes: Integers) -> float:
 
 def agreement(one: Tree, other: Tree, codes: Integers) -> float:
     """The adjusted Rand index of two trees' clusters on these rows: 1 if alike, 0 by chance."""
-    if one.schema != other.schema:
-        raise InputError("These trees have different schemas. Grow them all with one --schema.")
+    common_schema(one.schema, other.schema)
     return float(adjusted_rand_score(one.assign(codes), other.assign(codes)))

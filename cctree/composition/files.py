@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cctree.algebra import Block, Derivation, Term, compose_term, parse_term, term_of, tree_of
-from cctree.algebra.semirings import refuse_large
+from cctree.algebra.terms import refuse_large
 from cctree.algebra.trees import NotACCTree
 from cctree.composition.forest import Forest
 from cctree.composition.privacy import PrivacyCheck
@@ -25,10 +25,10 @@ def load_inputs(
     contents = [_read(tree_file(path)) for path in paths]
     schema = schema or next((tree.schema for tree in contents if isinstance(tree, Tree)), None)
     if schema is None:
-        raise InputError("A term does not list its attributes' values; add --schema FILE.")
+        raise InputError("A term does not list its attributes' values. Give `schema`.")
     trees, derivations = [], []
     for path, content in zip(paths, contents, strict=True):
-        with _blaming(path):
+        with _naming_file(path):
             if isinstance(content, Tree):
                 _require_schema(content.schema, schema)
                 trees.append(content)
@@ -39,8 +39,8 @@ def load_inputs(
             except NotACCTree as fault:
                 if not any_term:
                     raise InputError(
-                        f"{fault} Check that it is whole and was made with this schema, "
-                        "or add --any-term to compose it as it is."
+                        f"{fault} Check that it is whole and was made with this schema. "
+                        "Or add `any_term=True` to compose it as it is."
                     ) from None
                 derivations.append(compose_term(term))
                 trees.append(tree_of(derivations[-1].result))
@@ -57,25 +57,26 @@ def derive(trees: Sequence[Tree]) -> Derivation:
     return compose_term(Term(trees[0].schema, tuple(blocks)))
 
 
-def load_for_check(tree_path: Path, data: Path, check: PrivacyCheck) -> tuple[Tree, Integers]:
+def load_for_check(
+    tree_path: Path, data: Path, check: PrivacyCheck, separator: str | None = None
+) -> tuple[Tree, Integers]:
     """A tree and its rows, with the schema widened by the check's columns that the tree ignores."""
     from cctree.tables import draft_schema, encode, read_table, settle_schema
 
     tree = load_tree(tree_path)
     named = {name_key(name): name for name in (*check.public, *check.sensitive)}
     if outside := named.keys() - set(map(name_key, tree.schema.names)):
-        held = {name_key(name): name for name in read_table(data).names}
-        if missing := sorted(outside - held.keys()):
+        extra = read_table(data, columns=outside, separator=separator)
+        if missing := sorted(outside - set(map(name_key, extra.names))):
             raise InputError(f"{data} has no column {named[missing[0]]!r}. Check its spelling.")
-        extra = read_table(data, ignore=[held[key] for key in held.keys() - outside])
         added = settle_schema([draft_schema(extra)], keep=extra.names)
         tree = replace(tree, schema=Schema((*tree.schema, *added)))
-    return tree, encode(read_table(data, schema=tree.schema), tree.schema)
+    return tree, encode(read_table(data, schema=tree.schema, separator=separator), tree.schema)
 
 
 def _read(path: Path) -> Tree | str:
     """A term has to wait as text until the schema is known."""
-    with _blaming(path):
+    with _naming_file(path):
         try:
             text = path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
@@ -94,12 +95,12 @@ def _require_schema(found: Schema, agreed: Schema) -> None:
         where = f"attribute {unlike[0]!r}" if unlike else "the order of the attributes"
         raise InputError(
             f"This tree is over another schema, which differs in {where}. "
-            "Grow all the trees with one --schema."
+            "Grow all the trees with the same `schema`."
         )
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _naming_file(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cctree.algebra.terms import common_schema
 from cctree.composition.forest import ANY_VALUE, Forest
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
@@ -14,8 +15,7 @@ def homogenise(own: Tree, composed: Tree) -> Integers:
     So `own`'s cluster c splits into `np.flatnonzero(result == c)`. Rows are carried over by
     `composed.assign(codes)`, and `result[composed.assign(codes)]` is `own.assign(codes)`.
     """
-    if own.schema != composed.schema:
-        raise InputError("These trees have different schemas. Grow them all with one --schema.")
+    common_schema(own.schema, composed.schema)
     forest = Forest([composed])
     leaves = np.flatnonzero(forest.verdicts < 0)
     reached = np.zeros(len(leaves), np.int64)  # each composed cluster walks down `own`, like a row

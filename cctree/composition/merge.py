@@ -13,6 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cctree.algebra.terms import common_schema
 from cctree.composition.forest import ANY_VALUE, Forest
 from cctree.criterion import COMPOSED, Thresholds
 from cctree.tree.tree import MAX_NODES, Tree
@@ -23,11 +24,14 @@ _BATCH = 1 << 16  # nodes and open splits worked on at once, which bounds the wo
 
 
 class TooLarge(InputError):
+    """The composed tree would have too many nodes."""
+
     @classmethod
     def past(cls, max_nodes: int) -> "TooLarge":
+        """The error for this limit."""
         return cls(
             f"The composed tree would pass the limit of {max_nodes:,} nodes, since it grows as the "
-            "product of its inputs. Raise min_size or purity, or compose fewer trees."
+            "product of its inputs. Compose fewer trees. Or raise `min_size` or `purity`."
         )
 
 
@@ -38,9 +42,7 @@ def compose_trees(trees: Sequence[Tree], max_nodes: int = MAX_NODES) -> Tree:
     """
     if not trees:
         raise InputError("Give at least one tree to compose.")
-    schema = trees[0].schema
-    if any(tree.schema != schema for tree in trees):
-        raise InputError("These trees have different schemas. Grow them all with one --schema.")
+    schema = common_schema(*(tree.schema for tree in trees))
     thresholds = Thresholds(
         min(tree.thresholds.min_size for tree in trees),
         min(tree.thresholds.purity for tree in trees),

@@ -31,7 +31,7 @@ _STUDENT = 1.984  # the 97.5% point of Student's t with _DRAWS - 1 degrees of fr
 
 
 class TooFewRows(InputError):
-    pass
+    """The table has no rows left to guess beside the adversary's samples."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class PrivacyCheck:
 
     def __post_init__(self) -> None:
         if not self.sensitive:
-            raise InputError("The privacy check needs a sensitive column; name it by --sensitive.")
+            raise InputError("The privacy check needs a column to protect. Give `sensitive`.")
         public = set(map(name_key, self.public))
         if both := [name for name in self.sensitive if name_key(name) in public]:
             raise InputError(f"Column {both[0]!r} is both public and sensitive; choose one.")
@@ -90,10 +90,12 @@ class Leak:
 
     @property
     def gain(self) -> float:
+        """How far the term lowers the error."""
         return self.error_without - self.error_with
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The gain's 95% interval."""
         return self.gain - self.margin, self.gain + self.margin
 
     def exceeds(self, limit: float) -> bool:
@@ -117,7 +119,7 @@ def estimate_leaks(tree: Tree, codes: Integers, check: PrivacyCheck) -> list[Lea
     if codes.shape[1] <= check.samples:
         raise TooFewRows(
             f"The privacy check needs more rows than the adversary's {check.samples:,} samples. "
-            "Lower --privacy-samples."
+            "Lower `samples`."
         )
     random = np.random.default_rng(0)
     pool = codes[:, random.choice(codes.shape[1], min(codes.shape[1], _POOL), replace=False)]

@@ -21,6 +21,7 @@ _SUBTERM = np.dtype("<u2")
 
 
 def pack_term(tree: Tree) -> bytes:
+    """The tree's splits as a message."""
     return _digest(tree.schema) + np.maximum(tree.verdicts + 1, 0).astype(_SUBTERM).tobytes()
 
 

@@ -1,6 +1,7 @@
 """What holds for all terms: the semiring laws, and the theorems on both rewriting systems."""
 
 from functools import reduce
+from itertools import product
 from operator import add
 
 import pytest
@@ -35,7 +36,9 @@ def expressions(atoms):
 
 FEATURES = [Features.zero(SCHEMA), Features.one(SCHEMA), *Features.of(SCHEMA, "b")]
 ELEMENTS = [Elements.zero(), Elements.one(), *map(Elements.named, "STU")]
-TERMS = [Term.zero(SCHEMA), Term.one(SCHEMA), *(f @ s for f in FEATURES for s in ELEMENTS)]
+TERMS = [
+    f @ s for f, s in (*zip(FEATURES[:2], ELEMENTS[:2], strict=True), *product(FEATURES, ELEMENTS))
+]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +71,7 @@ def test_elements_are_sets_under_union_and_intersection(x, y):
 
 def test_terms_over_different_schemas_do_not_mix():
     with pytest.raises(InputError, match="different schemas"):
-        Term.one(SCHEMA) + Term.one(binary_schema(2))
+        TERMS[1] + Features.one(binary_schema(2)) @ Elements.one()
 
 
 @given(terms(consistent=False), st.integers(0, len(SCHEMA) - 1))

@@ -94,7 +94,7 @@ def test_a_bad_file_is_named_and_nothing_is_written(cctree, content, message):
 
 
 def test_missing_arguments_are_named(cctree):
-    assert "add --schema" in cctree("compose b.term --term", status=1)
+    assert "Give --schema" in cctree("compose b.term --term", status=1)
     assert "--out TREE" in cctree("compose a.json", status=1)
     assert "--sensitive" in cctree("privacy a.json rows.csv --public A", status=1)
 

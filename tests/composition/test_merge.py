@@ -76,7 +76,7 @@ def test_a_tree_composed_with_itself_or_a_leaf_is_unchanged(one):
 def test_the_node_limit_is_exact(inputs):
     composed = compose_trees(inputs)
     assert compose_trees(inputs, len(composed)) == composed
-    with pytest.raises(TooLarge, match="Raise min_size"):
+    with pytest.raises(TooLarge, match="raise `min_size`"):
         compose_trees(inputs, len(composed) - 1)
 
 

@@ -51,7 +51,7 @@ def test_no_adversary_looks_at_columns_that_are_not_public():
 
 
 def test_too_few_rows_are_refused():
-    with pytest.raises(TooFewRows, match="Lower --privacy-samples"):
+    with pytest.raises(TooFewRows, match="Lower `samples`"):
         leak_of(patients(specialised=True)[:, :20])
 
 
