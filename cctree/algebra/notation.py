@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cctree.schema import Schema
-from cctree.tree.tree import Branch
+from cctree.tree.nodes import Branch
 
 Feature = Branch  # an attribute and one of its values, by index
 

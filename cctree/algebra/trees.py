@@ -20,8 +20,18 @@ class NotACCTree(InputError):
     """The term is not that of any tree."""
 
 
+def require_papers_tree(tree: Tree) -> None:
+    """A term has a branch for every value, and a cluster for every block."""
+    if tree.grouping:
+        raise InputError(
+            "This is a tree of K clusters, but terms, composition and its privacy check are for "
+            "the papers' tree. Grow the tree without `n_clusters`."
+        )
+
+
 def term_of(tree: Tree, data_set: str = "S") -> Term:
     """A block for each leaf, in the order of the clusters, with its path as its features."""
+    require_papers_tree(tree)
     is_leaf = tree.verdicts < 0
     refuse_large(sum(int(is_leaf[at].sum()) * (1 + depth) for depth, at in enumerate(tree.levels)))
     elements = Elements.named(data_set)

@@ -12,7 +12,7 @@ from cctree.composition.forest import Forest
 from cctree.composition.privacy import PrivacyCheck
 from cctree.schema import Schema
 from cctree.spelling import name_key
-from cctree.tree.file import load_tree, parse_tree, tree_file
+from cctree.tree.file import tree_file
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
@@ -63,7 +63,7 @@ def load_for_check(
     """A tree and its rows, with the schema widened by the check's columns that the tree ignores."""
     from cctree.tables import draft_schema, encode, read_table, settle_schema
 
-    tree = load_tree(tree_path)
+    tree = Tree.load(tree_path)
     named = {name_key(name): name for name in (*check.public, *check.sensitive)}
     if outside := named.keys() - set(map(name_key, tree.schema.names)):
         extra = read_table(data, columns=outside, separator=separator)
@@ -83,7 +83,7 @@ def _read(path: Path) -> Tree | str:
             raise InputError("This is not UTF-8 text. Save it as UTF-8.") from None
         if not text.lstrip().startswith("{"):
             return text
-        tree = parse_tree(text)
+        tree = Tree.parse(text)
         Forest([tree])  # refuses a path that splits twice on one attribute
         return tree
 

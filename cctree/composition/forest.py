@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cctree.algebra.trees import require_papers_tree
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
@@ -15,7 +16,7 @@ class Forest:
     """Node i's subtree is the nodes from i up to `stops[i]`."""
 
     def __init__(self, trees: Sequence[Tree]) -> None:
-        """Refuses a tree with a path that splits twice on one attribute."""
+        """Refuses a tree of K clusters, and one with a path that splits twice on an attribute."""
         self.schema = trees[0].schema
         size = sum(map(len, trees))
         self.verdicts = np.empty(size, np.int64)
@@ -24,6 +25,7 @@ class Forest:
         attributes, self._values = np.full(size, -1), np.zeros(size, np.int64)
         root = 0
         for tree in trees:
+            require_papers_tree(tree)
             if len(tree.levels) > len(self.schema) + 1:
                 raise InputError("A path has more splits than the schema has attributes.")
             starts, stops = _spans(tree, root)

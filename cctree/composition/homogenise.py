@@ -3,6 +3,7 @@
 import numpy as np
 
 from cctree.algebra.terms import common_schema
+from cctree.algebra.trees import require_papers_tree
 from cctree.composition.forest import ANY_VALUE, Forest
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
@@ -15,6 +16,7 @@ def homogenise(own: Tree, composed: Tree) -> Integers:
     So `own`'s cluster c splits into `np.flatnonzero(result == c)`. Rows are carried over by
     `composed.assign(codes)`, and `result[composed.assign(codes)]` is `own.assign(codes)`.
     """
+    require_papers_tree(own)
     common_schema(own.schema, composed.schema)
     forest = Forest([composed])
     leaves = np.flatnonzero(forest.verdicts < 0)

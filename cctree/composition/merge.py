@@ -14,9 +14,11 @@ from itertools import pairwise
 import numpy as np
 
 from cctree.algebra.terms import common_schema
+from cctree.algebra.trees import require_papers_tree
 from cctree.composition.forest import ANY_VALUE, Forest
 from cctree.criterion import COMPOSED, Thresholds
-from cctree.tree.tree import MAX_NODES, Tree
+from cctree.tree.nodes import MAX_NODES
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
@@ -42,6 +44,8 @@ def compose_trees(trees: Sequence[Tree], max_nodes: int = MAX_NODES) -> Tree:
     """
     if not trees:
         raise InputError("Give at least one tree to compose.")
+    for tree in trees:
+        require_papers_tree(tree)
     schema = common_schema(*(tree.schema for tree in trees))
     thresholds = Thresholds(
         min(tree.thresholds.min_size for tree in trees),

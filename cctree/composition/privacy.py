@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cctree.algebra.trees import require_papers_tree
 from cctree.schema import Schema
 from cctree.spelling import name_key
 from cctree.tree.tree import Tree
@@ -115,6 +116,7 @@ def estimate_leaks(tree: Tree, codes: Integers, check: PrivacyCheck) -> list[Lea
     # scikit-learn takes a second to load, which an agent without a check should not pay.
     from cctree.composition.adversaries import adversaries
 
+    require_papers_tree(tree)
     public, sensitive = check.attributes(tree.schema)
     if codes.shape[1] <= check.samples:
         raise TooFewRows(

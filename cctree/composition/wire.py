@@ -13,7 +13,8 @@ import numpy as np
 from cctree.composition.forest import Forest
 from cctree.criterion import COMPOSED, Thresholds
 from cctree.schema import Schema
-from cctree.tree.tree import MAX_NODES, Tree
+from cctree.tree.nodes import MAX_NODES
+from cctree.tree.tree import Tree
 from protocols.errors import InputError
 
 _DIGEST_SIZE = 16

@@ -13,7 +13,8 @@ from cctree.composition.merge import compose_trees
 from cctree.criterion import Thresholds
 from cctree.schema import Schema
 from cctree.tables import dump_schema
-from cctree.tree.file import dump_tree, load_tree
+from cctree.tree.file import dump_tree
+from cctree.tree.tree import Tree
 from tests.composition.support import WARDS, chain, patients
 
 AB = Schema.of({"A": ["a1", "a2"], "B": ["b1", "b2"]})
@@ -44,8 +45,8 @@ def write_patients(name, codes):
 
 def test_trees_and_terms_compose_into_a_tree(cctree):
     assert cctree("compose b.term a.json --out both.json") == "Wrote 4 clusters to both.json.\n"
-    assert load_tree(Path("both.json")) == compose_trees([ON_A, ON_B])
-    assert load_tree(Path("both.json")).sizes is None
+    assert Tree.load(Path("both.json")) == compose_trees([ON_A, ON_B])
+    assert Tree.load(Path("both.json")).sizes is None
     assert "exists" in cctree("compose a.json --out both.json", status=1)
 
 
@@ -122,7 +123,7 @@ def test_fit_composes_the_agents_that_pass_their_check(cctree):
         "--public ward --sensitive diagnosis --out joint"
     )
     assert "leaky withdrew" in summary
-    composed = load_tree(Path("joint/tree.json"))
+    composed = Tree.load(Path("joint/tree.json"))
     assert composed == compose_trees([central_tree(WARDS, Thresholds(50), tables[n]) for n in "bc"])
     for name, codes in tables.items():
         with Path(f"joint/labels-{name}.csv").open() as file:

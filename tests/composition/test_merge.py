@@ -16,6 +16,7 @@ from cctree.composition import merge
 from cctree.composition.comparison import agreement, divergence
 from cctree.composition.homogenise import homogenise
 from cctree.composition.merge import TooLarge, compose_trees, structure
+from cctree.composition.privacy import PrivacyCheck, estimate_leaks
 from cctree.criterion import COMPOSED, PURE, SMALL, Thresholds
 from cctree.schema import MAX_ATTRIBUTES, Schema
 from protocols.errors import InputError
@@ -135,3 +136,18 @@ def test_agreement_runs_from_chance_to_one():
     assert agreement(on_a, structure(on_a), EVERY_ROW) == 1
     assert agreement(on_a, tree(SCHEMA, PURE), EVERY_ROW) == 0
     assert 0 < agreement(on_a, chain(SCHEMA, [0, 1]), EVERY_ROW) < 1
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        term_of,
+        lambda one: compose_trees([one]),
+        lambda one: homogenise(one, chain(SCHEMA, [0])),
+        lambda one: homogenise(chain(SCHEMA, [0]), one),
+        lambda one: estimate_leaks(one, EVERY_ROW, PrivacyCheck(sensitive=("a",))),
+    ],
+)
+def test_a_tree_of_k_clusters_is_refused(use):
+    with pytest.raises(InputError, match="are for the papers' tree"):
+        use(central_tree(SCHEMA, Thresholds(1, n_clusters=3), EVERY_ROW))
