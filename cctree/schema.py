@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -60,7 +61,7 @@ class Attribute:
         if self.bins:
             self._check_bins()
         subject = f"Attribute {self.name!r} lists the value"
-        _refuse_repeats(self.values, likeness if self.spellings == MERGE else tidy, subject)
+        _refuse_repeats(self.values, self.key, subject)
         if self.same or self.other is not None:
             _refuse_repeats([*self.values, *(word for word, _ in self.same)], tidy, subject)
             meant = {value for _, value in self.same} | {self.other}
@@ -115,6 +116,17 @@ class Attribute:
             return len(self.intervals)
         places = enumerate(self.values, 1)
         return max((n for n, v in places if v != self.other and not is_missing(v)), default=0)
+
+    def key(self, text: str) -> Hashable:
+        """Equal for two spellings of one value."""
+        return likeness(text) if self.spellings == MERGE else tidy(text)
+
+    def pooled(self, rows: Mapping[str, int]) -> Counter[Hashable]:
+        """Rows by `key`, given the rows by spelling."""
+        totals: Counter[Hashable] = Counter()
+        for text, count in rows.items():
+            totals[self.key(text)] += count
+        return totals
 
     def to_json(self) -> dict[str, Any]:
         """Its entry in a file, without the keys that are not set."""

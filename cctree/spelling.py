@@ -56,11 +56,6 @@ def listed(texts: Iterable[str], limit: int = 6) -> str:
     return ", ".join(map(shown, texts[:limit])) + more
 
 
-def words_of(name: str) -> set[str]:
-    """The words of a column's name, however it joins them: patientID, patient_id, Patient ID."""
-    return set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
 def setting(name: str, value: object) -> str:
     """An argument for a message, which the command line shows as a flag; bare if it cannot be."""
     return f"`{name}`" if re.search(r"[`\\]", repr(value)) else f"`{name}={value!r}`"

@@ -92,6 +92,11 @@ def test_look_alikes_need_a_choice_that_the_schema_records(one, other):
         assert encode(both, kept).tolist() == [[0, 1, 1]]
 
 
+def test_one_refusal_names_every_column_with_look_alikes():
+    with pytest.raises(InputError, match=r"merge=\['a', 'b'\]"):
+        settle_schema([draft(a=["x", "X"], b=["y", "Y"])])
+
+
 def test_leading_zeros_are_in_doubt_only_between_tables():
     assert settle_schema([draft(a=["007", "7"])])[0].values == ("007", "7")
     with pytest.raises(InputError, match="look alike: '007', '7'"):

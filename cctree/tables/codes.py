@@ -133,7 +133,8 @@ def _catching(attribute: Attribute, unlisted: Counter[str], rows: int) -> Attrib
     wrong = len(unlisted) > MAX_VALUES or mostly_different(len(unlisted), rows)
     if wrong or (attribute.bins and misread(unlisted, rows)) or attribute.other is None:
         return attribute
-    rare = ((value, attribute.other) for value, count in unlisted.items() if count < RARE_ROWS)
+    totals = attribute.pooled(unlisted)
+    rare = ((v, attribute.other) for v in unlisted if totals[attribute.key(v)] < RARE_ROWS)
     return replace(attribute, same=(*attribute.same, *rare))
 
 

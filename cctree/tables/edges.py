@@ -7,12 +7,13 @@ tells roughly where a quantile lies, and nothing of the lowest or the highest re
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Self
 
 import numpy as np
 
-from cctree.schema import RARE_ROWS
+from cctree.schema import EPOCH, RARE_ROWS
 from cctree.tables.bins import Floats
 from protocols.arrays import Integers
 
@@ -70,12 +71,14 @@ def round_edges(spread: Spread, dated: bool) -> list[float]:
     total, points = spread.total, spread.points
     bins = min(max(total // (2 * RARE_ROWS), 2), BINS)
     below = np.cumsum(spread.rows)[:-1]  # the rows below each gap between two points
+    smaller_side = np.minimum(below, total - below)
+    gaps = np.flatnonzero(smaller_side >= min(RARE_ROWS, total // 4, smaller_side.max()))
     edges: list[float] = []
     taken = 0
     for quantile in range(1, bins):
-        gap = int(np.abs(below - total * quantile / bins).argmin())
-        room = max(_WINDOW * min(total / bins, below[gap], total - below[gap]), RARE_ROWS / 3)
-        window = np.flatnonzero(np.abs(below - below[gap]) <= room)
+        gap = gaps[np.abs(below[gaps] - total * quantile / bins).argmin()]
+        room = max(_WINDOW * min(total / bins, smaller_side[gap]), RARE_ROWS / 3)
+        window = gaps[np.abs(below[gaps] - below[gap]) <= room]
         choices = (_round_days if dated else _round_numbers)(*points[[window[0], window[-1] + 1]])
         edge = min(choices, key=lambda choice: abs(choice - points[gap + 1]))
         rows = int(spread.rows[points < edge].sum())
@@ -114,10 +117,15 @@ def _round_numbers(low: float, high: float) -> list[float]:
 
 def _round_days(low: float, high: float) -> list[float]:
     """Likewise for dates: the starts of decades, years, quarters or months; else any day."""
-    months = np.array([low, high]).astype("M8[D]").astype("M8[M]").astype(int) + 1970 * 12
-    starts = np.array(list(_first_multiples(*months.tolist(), _MONTH_STEPS)), int) - 1970 * 12
-    days = starts.astype("M8[M]").astype("M8[D]").astype(float).tolist()
-    return days or list(range(int(low) + 1, int(high) + 1))
+    above, most = (Decimal(12 * day.year + day.month - 1) for day in map(_date, (low, high)))
+    months = (divmod(int(month), 12) for month in _first_multiples(above, most, _MONTH_STEPS))
+    starts = [(date(year, month + 1, 1) - EPOCH).days for year, month in months]
+    return list(map(float, starts or range(int(low) + 1, int(high) + 1)))
+
+
+def _date(day: float) -> date:
+    """Rounding down may have passed the first day of the calendar."""
+    return date.fromordinal(max(EPOCH.toordinal() + int(day), 1))
 
 
 def _first_multiples(

@@ -84,6 +84,8 @@ def _rounded(table: Table, ids: pa.StringArray, row: int) -> str:
 
 
 def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> None:
+    if _distinct_numbers(keys):
+        return
     encoded = keys.dictionary_encode()
     if len(encoded.dictionary) == len(keys):
         return
@@ -101,3 +103,11 @@ def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> 
         "leading zeros, a trailing .0 and letter case are ignored. If they are one person, keep "
         "one row. If not, have all parties match IDs exactly as written, with `exact_ids=True`."
     )
+
+
+def _distinct_numbers(keys: pa.StringArray) -> bool:
+    """Most IDs are numbers, and sorting those is many times as fast as hashing their texts."""
+    if pc.ascii_is_decimal(keys).false_count or (pc.binary_length(keys).to_numpy() > 18).any():
+        return False
+    numbers = np.sort(keys.cast(pa.int64()))
+    return bool((numbers[1:] != numbers[:-1]).all())

@@ -6,33 +6,22 @@ the papers' tree, and in a shared schema would publish its cells.
 
 import re
 from collections.abc import Iterable, Mapping
-from enum import Enum
+from enum import Enum, auto
 
-from cctree.schema import DATES, MAX_VALUES, PLAIN, RARE_ROWS
-from cctree.spelling import is_missing, words_of
+from cctree.schema import DATES, MAX_VALUES, RARE_ROWS
+from cctree.spelling import is_missing
 from cctree.tables.bins import misread
+from cctree.tables.edges import Spread
 from cctree.tables.tally import Tally
 
 FEW_VALUES = 25
-
-# What a column's name says about it.
-_ID_WORDS = {"id", "uuid", "guid", "key", "mrn", "ssn", "iban", "phone", "telephone", "email"}
-_PERSON_WORDS = {"name", "surname", "firstname", "lastname", "address"}
-_CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "icd", "category", "type", "class"}
-_PLACE_WORDS = {"region", "state", "country", "county", "district", "site", "store", "branch"}
-_AMOUNT_WORDS = {"age", "year", "years", "days", "hours", "minutes", "seconds", "time", "timestamp"}
-_AMOUNT_WORDS |= {"date", "count", "score", "amount", "total", "percent", "rate", "weight", "size"}
-_AMOUNT_WORDS |= {"price", "cost", "income", "salary", "balance", "revenue", "sales", "spend"}
-_AMOUNT_WORDS |= {"value", "length", "height", "population", "area", "duration", "distance"}
-
+_SHORT_SCALE = 11  # values, as from 0 to 10
+_LONG_NUMBER = 8  # digits; all-different numbers of one such length are accounts or telephones
+_SENTENCE = 5  # words
 _MEASURED = re.compile(  # a number with a unit, or digits parted like a date, a time or an amount
     r"-?[0-9][0-9.,]*( [^\d\s]{1,6}|[a-z]{2,3})|[0-9]{1,4}([.,:/][0-9]{1,4})+( .*)?"
     r"|[0-9]{1,4}-[0-9]{1,2}-[0-9]{1,4}( .*)?"
 )
-_JOINED_ID = re.compile("(?i)(user|customer|client|patient|person|member|order|row|record)id")
-_LONG_NUMBER = 8  # digits; all-different numbers of one such length are accounts or telephones
-_SHORT_SCALE = 11  # values, as from 0 to 10
-_SENTENCE = 5  # words
 
 
 class Kind(Enum):
@@ -46,45 +35,69 @@ class Kind(Enum):
     COUNTLESS = f"has over {MAX_VALUES:,} different values, like an identifier or free text"
 
 
+class _Hint(Enum):
+    """What a column's name suggests."""
+
+    ID = auto()
+    CODE = auto()
+    AMOUNT = auto()
+
+
+# Searched for in this order. The last word says most: `sales id` is an ID, `phone calls` is none.
+_HINTS = {
+    _Hint.ID: r"^id\b|\b(id|uuid|guid|key|mrn|ssn|iban|(tele)?phone|e ?mail|address|no|number|nr"
+    r"|(sur|first|last|user)?name|(user|customer|client|patient|person|member|order|row)id)$",
+    _Hint.CODE: r"\b(zip|(zip|post)code|icd)\b|\b(code|category|type|class)$"
+    r"|^(region|state|country|county|district|site|store|branch)$",
+    _Hint.AMOUNT: r"\b(age|year|day|hour|minute|second|time|timestamp|date|duration|count|score"
+    r"|amount|total|percent|rate|price|cost|income|salary|balance|revenue|sale|spend|value|weight"
+    r"|size|length|height|area|distance|population)s?\b",
+}
+
+
 def kind_of(name: str, tally: Tally) -> Kind:
     """What a column seems to hold, by its name and its cells."""
     counts = {value: rows for value, rows in tally.counts.items() if not is_missing(value)}
-    cells, words = sum(counts.values()), words_of(name)
-    amounts = bool(words & _AMOUNT_WORDS)
-    named_id = not amounts and bool(words & _ID_WORDS or _JOINED_ID.fullmatch(name))
-    unique = len(counts) == cells > 3
-    if tally.complete and len(counts) <= FEW_VALUES:
-        if unique and (named_id or words & _PERSON_WORDS):
-            return Kind.IDENTIFIER
-        in_rare_values = sum(rows for rows in counts.values() if rows < RARE_ROWS)
-        if len(counts) <= _SHORT_SCALE or in_rare_values < cells / 4:
-            return Kind.CATEGORY
+    cells, hint = sum(counts.values()), _hint(name)
+    few = tally.complete and len(counts) <= FEW_VALUES
+    if few and hint == _Hint.ID and len(counts) == cells > 3:
+        return Kind.IDENTIFIER
+    in_rare_values = sum(rows for rows in counts.values() if rows < RARE_ROWS)
+    if few and (len(counts) <= _SHORT_SCALE or in_rare_values < cells / 4):
+        return Kind.CATEGORY
     if written := _way_of_quantities(tally):
-        spread = tally.readings[written].spread
-        whole = written == PLAIN and all(v.isdecimal() for v in counts if re.search("[0-9]", v))
-        if written in DATES or amounts or not (whole or words & _CODE_WORDS):
+        if written in DATES or hint == _Hint.AMOUNT:
             return Kind.QUANTITY
-        if whole and unique and _serial(counts, spread.total, spread.points[-1] - spread.points[0]):
+        if _serial(counts, tally.readings[written].spread):
             return Kind.IDENTIFIER
-        if not (named_id or words & _CODE_WORDS or (whole and are_codes(name, counts))):
+        if not are_codes(name, counts):
             return Kind.QUANTITY
     if not tally.complete:
-        return Kind.IDENTIFIER if named_id else Kind.COUNTLESS
-    if len(counts) <= FEW_VALUES:
+        return Kind.IDENTIFIER if hint == _Hint.ID else Kind.COUNTLESS
+    if few:
         return Kind.CATEGORY
-    return _kind_of_many(counts, words, named_id, numeric=bool(written))
+    measured = sum(_MEASURED.fullmatch(value) is not None for value in counts)
+    if not written and hint in (None, _Hint.AMOUNT) and measured > 0.8 * len(counts):
+        return Kind.UNREADABLE
+    return _kind_of_words(counts, hint)
 
 
 def are_codes(name: str, numbers: Iterable[str]) -> bool:
-    """Whether whole numbers are only labels: padded with zeros, or under a name that says so."""
-    words = words_of(name)
-    named = words & (_ID_WORDS | _CODE_WORDS) or (words and words <= _PLACE_WORDS)
-    return not words & _AMOUNT_WORDS and bool(named or any(re.match("0[0-9]", n) for n in numbers))
+    """Whether numbers are only labels: under a name that says so, or padded with zeros."""
+    if hint := _hint(name):
+        return hint != _Hint.AMOUNT
+    return any(re.fullmatch("0[0-9]+", number) for number in numbers)
 
 
 def mostly_different(values: int, rows: int) -> bool:
     """Whether so many values in so many rows are more like names than like categories."""
     return values > max(FEW_VALUES, rows / 2)
+
+
+def _hint(name: str) -> _Hint | None:
+    """Words may be joined in any way: patientID, patient_id, Patient ID."""
+    words = " ".join(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return next((hint for hint, pattern in _HINTS.items() if re.search(pattern, words)), None)
 
 
 def _way_of_quantities(tally: Tally) -> str | None:
@@ -93,29 +106,31 @@ def _way_of_quantities(tally: Tally) -> str | None:
         return None
     reading = tally.readings[written]
     words = sum(not is_missing(word) for word in reading.words)
-    rows = reading.spread.total + reading.words.total()
-    fits = len(reading.spread) > max(1, 4 * words) and not misread(reading.words, rows)
+    fits = len(reading.spread) > max(1, 4 * words) and not misread(reading.words, reading.rows)
     return written if fits else None
 
 
-def _serial(numbers: Mapping[str, int], rows: int, span: float) -> bool:
-    """Whether whole numbers that never repeat were handed out, and not measured."""
-    repeats_by_chance = len(numbers) * rows / (2 * span)
-    lengths = set(map(len, numbers))
-    dense = span < 20 * rows and (repeats_by_chance > 10 or span < rows)
+def _serial(numbers: Mapping[str, int], spread: Spread) -> bool:
+    """Whether these are whole numbers that were handed out, since chance would have repeated some.
+
+    `numbers` may be a sample of those in the spread.
+    """
+    if not numbers or not all(
+        rows == 1 and re.fullmatch(r"[0-9]+(\.0)?", number) for number, rows in numbers.items()
+    ):
+        return False
+    density = spread.total / (spread.points[-1] - spread.points[0])
+    repeats_by_chance = len(numbers) * density / 2
+    lengths = {len(number.removesuffix(".0")) for number in numbers}
+    dense = density > 1 or (density > 0.05 and repeats_by_chance > 10)
     return dense or (len(lengths) == 1 and min(lengths) >= _LONG_NUMBER)
 
 
-def _kind_of_many(counts: dict[str, int], words: set[str], named_id: bool, numeric: bool) -> Kind:
-    cells, once = sum(counts.values()), sum(rows == 1 for rows in counts.values())
-    if not (numeric or named_id or words & _CODE_WORDS) and _mostly(counts, _MEASURED):
-        return Kind.UNREADABLE
+def _kind_of_words(counts: Mapping[str, int], hint: _Hint | None) -> Kind:
+    """Of a column with many values. A telling name, or long texts, lower the bar."""
+    cells = sum(counts.values())
     wordy = sum(len(value.split()) for value in counts) >= _SENTENCE * len(counts)
-    suspect = named_id or wordy or words & _PERSON_WORDS
-    if mostly_different(len(counts), cells) or (len(counts) if suspect else once) > cells / 5 > 5:
+    own = len(counts) if wordy or hint == _Hint.ID else sum(rows == 1 for rows in counts.values())
+    if mostly_different(len(counts), cells) or own > max(FEW_VALUES, cells / 5):
         return Kind.TEXT if wordy else Kind.IDENTIFIER
     return Kind.CATEGORY
-
-
-def _mostly(values: Mapping[str, int], pattern: re.Pattern[str]) -> bool:
-    return sum(pattern.fullmatch(value) is not None for value in values) > 0.8 * len(values)

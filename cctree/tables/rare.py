@@ -1,11 +1,10 @@
 """Keeping rare values, which can point to one person, out of a draft that will be shared."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from cctree.schema import MERGE, RARE_ROWS, Attribute, Schema
-from cctree.spelling import likeness, name_key, setting, shown
+from cctree.schema import RARE_ROWS, Attribute, Schema
+from cctree.spelling import name_key, setting, shown
 from cctree.tables.draft import Draft, DraftColumn, grouped, pooled
 
 CATCH_ALL = "(other)"
@@ -43,15 +42,12 @@ def fold_rare(
 
 def _rare(attribute: Attribute, group: Sequence[DraftColumn]) -> dict[str, int]:
     """The values that are listed only because of a few rows; rarest first."""
-    tally = pooled(group)
-    counts = tally.readings[attribute.written].words if attribute.bins else tally.counts
-    same = likeness if attribute.spellings == MERGE else str
-    rows: Counter[Hashable] = Counter()
-    for value, count in counts.items():
-        rows[same(value)] += count
+    rows = attribute.pooled(pooled(group).categories(attribute))
     public = {*attribute.intervals, attribute.other}
     public.update(value for column in group if column.reviewed for value in column.values)
-    found = ((rows[same(value)], value) for value in attribute.values if value not in public)
+    found = (
+        (rows[attribute.key(value)], value) for value in attribute.values if value not in public
+    )
     return {value: count for count, value in sorted(found) if 0 < count < RARE_ROWS}
 
 

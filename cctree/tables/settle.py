@@ -28,6 +28,7 @@ from protocols.errors import InputError
 
 # The ways of writing that may replace a draft's own, since they read none of its cells otherwise.
 _WIDER = {PLAIN: (PLAIN, POINT), YEAR_FIRST: DATES}
+_NAMED_AT_ONCE = 12
 
 
 def settle_schema(
@@ -46,7 +47,7 @@ def settle_schema(
     """
     choices = dict.fromkeys(map(name_key, keep), KEEP) | dict.fromkeys(map(name_key, merge), MERGE)
     kept = set(map(name_key, keep))
-    attributes, reasons = [], []
+    attributes, reasons, doubts = [], [], {}
     for group in grouped(drafts, vertical):
         key = name_key(group[0].name)
         column = _Column(group, choices.get(key))
@@ -58,6 +59,10 @@ def settle_schema(
             attributes.append(column.binned() if kind == Kind.QUANTITY else column.categorical())
         else:
             reasons.append(f"{shown(column.name)} {kind.value}")
+        if column.doubts:
+            doubts[column.name] = column.doubts
+    if doubts:
+        raise _ambiguous(doubts)
     if attributes:
         return Schema(tuple(attributes))
     cause = f"No column of {drafts[0].origin} is left to cluster on"
@@ -77,6 +82,7 @@ class _Column:
         self.listed = {v for column in group if column.given for v in column.given.values}
         self.same = dict(pair for given in self.givens for pair in given.same)
         self.other = next((given.other for given in self.givens if given.other is not None), None)
+        self.doubts: list[list[str]] = []  # spellings that look alike, with no choice made
         recorded = {given.spellings for given in self.givens if given.spellings}
         if len(recorded) > 1 and not spellings:
             raise InputError(
@@ -170,10 +176,8 @@ class _Column:
                 for spellings in alike.values()
             }
             values = [value for value in values if value in chosen]
-        elif self.spellings is None and (
-            doubts := [same for same in alike.values() if len(same) > 1 and not self._padded(same)]
-        ):
-            raise _ambiguous(self.name, doubts)
+        elif self.spellings is None:
+            self.doubts = [s for s in alike.values() if len(s) > 1 and not self._padded(s)]
         return values
 
     def _padded(self, spellings: list[str]) -> bool:
@@ -215,16 +219,18 @@ def _without_catch_all(attribute: Attribute) -> list[str]:
 def _unread(tally: Tally, written: str) -> bool:
     """Whether bins that someone chose would miss the column's cells."""
     reading = tally.readings[written]
-    rows = reading.spread.total + reading.words.total()
     digits = sum(n for word, n in reading.words.items() if any(map(str.isdigit, word)))
-    return misread(reading.words, rows) or digits > reading.spread.total
+    return misread(reading.words, reading.rows) or digits > reading.spread.total
 
 
-def _ambiguous(name: str, doubts: list[list[str]]) -> InputError:
-    examples = "; ".join(listed(spellings) for spellings in doubts[:4])
-    more = f"; and {len(doubts) - 4:,} more" if len(doubts) > 4 else ""
+def _ambiguous(doubts: dict[str, list[list[str]]]) -> InputError:
+    """All columns at once, so that one more run is enough."""
+    names, findings = list(doubts)[:_NAMED_AT_ONCE], []
+    for name in names:
+        examples = "; ".join(listed(spellings) for spellings in doubts[name][:4])
+        more = f"; and {len(doubts[name]) - 4:,} more" if len(doubts[name]) > 4 else ""
+        findings.append(f"Column {shown(name)} has spellings that look alike: {examples}{more}.")
     return InputError(
-        f"Column {shown(name)} has spellings that look alike: {examples}{more}. Draft the schema "
-        f"with {setting('merge', [name])} if they mean the same, or {setting('keep', [name])} "
-        "if they differ."
+        f"{' '.join(findings)} Draft the schema with {setting('merge', names)} if they mean the "
+        f"same, or {setting('keep', names)} if they differ."
     )

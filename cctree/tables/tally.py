@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cctree.schema import AMOUNTS, DATES, MAX_VALUES, PLAIN, YEAR_FIRST
+from cctree.schema import AMOUNTS, DATES, MAX_VALUES, PLAIN, YEAR_FIRST, Attribute
 from cctree.tables.bins import Floats, marks, quantities
 from cctree.tables.edges import Spread
 from protocols.arrays import Integers
@@ -29,6 +29,11 @@ class Reading:
 
     spread: Spread
     words: Counter[str]  # the cells that are not written so
+
+    @property
+    def rows(self) -> int:
+        """How many rows the column has."""
+        return self.spread.total + self.words.total()
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,10 @@ class Tally:
     def readings(self) -> Mapping[str, Reading]:
         """For each way of writing amounts or dates that leaves few words unread."""
         return _read(*_arrays(self.counts))[0] if self.summary is None else self.summary
+
+    def categories(self, attribute: Attribute) -> Mapping[str, int]:
+        """Rows by value, but for those that go into the attribute's bins."""
+        return self.readings[attribute.written].words if attribute.bins else self.counts
 
     def best_way(self, ways: Iterable[str] = AMOUNTS + DATES) -> str | None:
         """The way of writing that reads the most rows.

@@ -5,13 +5,14 @@ would tell their tables apart and not their people, so the user must hear of it.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from cctree.schema import DATES, MAX_ATTRIBUTES, MERGE, RARE_ROWS, Attribute, Schema
-from cctree.spelling import is_missing, likeness, listed, name_key, shown
+from cctree.schema import DATES, MAX_ATTRIBUTES, RARE_ROWS, Attribute, Schema
+from cctree.spelling import is_missing, listed, name_key, shown
 from cctree.tables.bins import quantities
 from cctree.tables.draft import Draft, DraftColumn, grouped
 
@@ -27,7 +28,7 @@ def differing_words(drafts: Sequence[Draft], schema: Schema) -> Iterator[str]:
     if len(set(origins)) < len(origins):
         origins = [f"table {number + 1}" for number in range(len(drafts))]
     attributes = {name_key(attribute.name): attribute for attribute in schema}
-    findings = []
+    findings: list[tuple[float, str, str]] = []
     for group in grouped(drafts):
         if attribute := attributes.get(name_key(group[0].name)):
             columns = dict(zip(origins, group, strict=True))
@@ -85,18 +86,15 @@ def _unshared(
 
 def _vocabulary(attribute: Attribute, column: DraftColumn) -> dict[str, int]:
     """Rows by the schema's value, commonest first. What a draft lists is taken to be common."""
-    same = likeness if attribute.spellings == MERGE else str
-    words = {same(word): value for word, value in attribute.same}
-    words |= {same(v): v for v in attribute.values[len(attribute.intervals) :]}
-    tally = column.tally
-    counts = tally.readings[attribute.written].words if attribute.bins else tally.counts
-    if column.reviewed:
-        counts = dict.fromkeys(column.values, RARE_ROWS)
-    vocabulary: dict[str, int] = {}
-    for text, rows in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-        if (value := words.get(same(text))) is not None and value != attribute.other:
-            vocabulary[value] = vocabulary.get(value, 0) + rows
-    return vocabulary
+    values = [v for v in attribute.values[len(attribute.intervals) :] if v != attribute.other]
+    meanings = {attribute.key(word): value for word, value in attribute.same}
+    meanings |= {attribute.key(value): value for value in values}
+    listed_rows = dict.fromkeys(column.values, RARE_ROWS) if column.reviewed else None
+    rows: Counter[str] = Counter()
+    for key, count in attribute.pooled(listed_rows or column.tally.categories(attribute)).items():
+        if key in meanings:
+            rows[meanings[key]] += count
+    return dict(sorted(rows.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _dates_differ(values: set[str]) -> bool:

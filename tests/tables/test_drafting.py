@@ -57,6 +57,8 @@ LEFT_OUT = {
     "patientId": (list("abcde"), "an identifier"),
     "patient_id": ([f"P{n // 3}" for n in range(300)], "an identifier"),
     "customer_id": (RANDOM.integers(0, 10**6, 300), "an identifier"),
+    "sales_id": ([f"{n * 997}.0" for n in range(300)], "an identifier"),
+    "Invoice No": (RANDOM.integers(0, 10**6, 300), "an identifier"),
     "No": (range(1, 41), "an identifier"),
     "entry": (RANDOM.permutation(30_000)[:12_000], "an identifier"),
     "account": (RANDOM.integers(10**9, 10**10, 100), "an identifier"),
@@ -84,6 +86,9 @@ CUT = {
     "change": RANDOM.normal(0, 1e-4, 500),
     "few": RANDOM.normal(70, 9, 15).round(1),
     "born": DAYS,
+    "phone_calls": RANDOM.integers(0, 200, 500),
+    "class_average": RANDOM.normal(70, 9, 300),
+    "hours": [7] + [37.5] * 900 + list(range(40, 140)),
 }
 
 
