@@ -9,8 +9,8 @@ from protocols.backends.interface import Circuits
 from protocols.shared import Bits, Numbers, SharedT, concatenate, cumsum, stack
 
 
-def running_and(circuits: Circuits, bits: Bits) -> Bits:
-    """Row i of the result is the AND of rows 0 to i. Takes log2(rows) rounds."""
+def sklansky_and(circuits: Circuits, bits: Bits) -> Bits:
+    """`Circuits.running_and` from ANDs of two, in log2(rows) rounds."""
     for rows, below in _sklansky(len(bits)):
         products = circuits.and_(bits[below].reshape(-1), bits[rows].reshape(1, -1))
         bits = replace(bits, rows, products.reshape(len(rows), -1))
@@ -18,7 +18,13 @@ def running_and(circuits: Circuits, bits: Bits) -> Bits:
 
 
 def running_or(circuits: Circuits, bits: Bits) -> Bits:
-    return circuits.complement(running_and(circuits, circuits.complement(bits)))
+    """Row i of the result is the OR of rows 0 to i."""
+    return circuits.complement(circuits.running_and(circuits.complement(bits)))
+
+
+def all_of(circuits: Circuits, bits: Bits) -> Bits:
+    """The AND of all rows."""
+    return circuits.running_and(bits)[-1]
 
 
 def carries(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
@@ -59,6 +65,7 @@ def multiplex(circuits: Circuits, index: Bits, options: Numbers, width: int) -> 
 
 
 def to_numbers(circuits: Circuits, bits: Bits, width: int) -> Numbers:
+    """The same zeros and ones, as numbers."""
     ones = circuits.constant(np.ones((1, bits.size), np.int64))
     return circuits.select(bits.reshape(-1), ones, width).reshape(bits.shape)
 

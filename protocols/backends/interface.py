@@ -3,6 +3,7 @@
 Every party calls the same methods in the same order, with arrays of the same shapes.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from protocols.arrays import Array, Bools, Integers
@@ -44,6 +45,9 @@ class Circuits(Protocol):
     def and_(self, bits: Bits, others: Bits) -> Bits:
         """n bits AND each row of (rows, n) others."""
 
+    def running_and(self, bits: Bits) -> Bits:
+        """Row i of the result is the AND of rows 0 to i of (rows, n) bits."""
+
     def select(self, bits: Bits, numbers: Numbers, width: int) -> Numbers:
         """n bits times each row of (rows, n) numbers."""
 
@@ -59,8 +63,11 @@ class Circuits(Protocol):
     def is_negative(self, numbers: Numbers, width: int) -> Bits:
         """For n numbers that fit in `width` bits with their sign."""
 
-    def look_up(self, index: Bits, table: Integers, width: int) -> Numbers:
-        """From a public table of integers below 2^30, with an entry for each value of the index."""
+    def look_up(self, index: Bits, tables: Sequence[Integers], width: int) -> Numbers:
+        """A row for each public table: its entry at the index, whose bits come lowest first.
+
+        Entries are from 0 to below 2^45. A table of 2^k entries is read at the lowest k bits.
+        """
 
     def share_columns(self, columns: Columns) -> SharedColumns:
         """Take in the columns that the parties hold between them, to count in."""

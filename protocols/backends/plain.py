@@ -1,5 +1,6 @@
 """No privacy at all: inputs go in the clear. It is the floor that the others are measured from."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -41,6 +42,9 @@ class ClearCircuits:
     def and_(self, bits: Array, others: Array) -> Array:
         return bits * others
 
+    def running_and(self, bits: Array) -> Array:
+        return np.multiply.accumulate(bits)
+
     def select(self, bits: Array, numbers: Array, width: int) -> Array:
         return bits * numbers
 
@@ -56,8 +60,9 @@ class ClearCircuits:
     def is_negative(self, numbers: Array, width: int) -> Array:
         return numbers >> (width - 1) & 1
 
-    def look_up(self, index: Array, table: Integers, width: int) -> Array:
-        return self.constant(table[(1 << np.arange(len(index), dtype=np.uint64)) @ index])
+    def look_up(self, index: Array, tables: Sequence[Integers], width: int) -> Array:
+        places = (1 << np.arange(len(index), dtype=np.uint64)) @ index
+        return self.constant(np.stack([table[places % len(table)] for table in tables]))
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         return (shared & (1 << width) - 1).astype(np.int64)

@@ -9,8 +9,6 @@ From:   Chou and Orlandi, "The simplest protocol for oblivious transfer" (Latinc
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 from nacl import bindings as sodium
@@ -21,37 +19,44 @@ from protocols.network.mesh import Network
 from protocols.ot.blocks import BLOCK_BYTES, Blocks, blocks_from, random_array
 
 _POINT_BYTES = 32
+_OUTSIDE = "a point outside the group"  # local
 _times = sodium.crypto_scalarmult_ed25519_noclamp  # refuses points outside the group
 _times_generator = sodium.crypto_scalarmult_ed25519_base_noclamp
 
 
 def send_keys(network: Network, peer: int, count: int) -> tuple[Blocks, Blocks]:
+    """Both keys of each transfer."""
     secret = _random_scalar()
     offer = _times_generator(secret)
     answers = network.exchange(peer, offer, count * _POINT_BYTES)
     offset = _times(secret, offer)
     zeros, ones = [], []
-    with _valid_points(network, peer):
+    try:
         for index in range(count):
             answer = answers[index * _POINT_BYTES : (index + 1) * _POINT_BYTES]
             shared = _times(secret, answer)
             zeros.append(_key(index, offer, answer, shared))
             ones.append(_key(index, offer, answer, sodium.crypto_core_ed25519_sub(shared, offset)))
+    except CryptoError:
+        raise network.malformed(peer, _OUTSIDE) from None
     return blocks_from(b"".join(zeros)), blocks_from(b"".join(ones))
 
 
 def receive_keys(network: Network, peer: int, count: int) -> tuple[Array, Blocks]:
+    """Random choices, and the key that each chose."""
     choices = random_array((count,), np.uint8) & 1
     secrets = [_random_scalar() for _ in range(count)]
     points = [_times_generator(secret) for secret in secrets]
     offer = network.receive(peer, _POINT_BYTES)
-    with _valid_points(network, peer):
-        answers = [
-            (point, sodium.crypto_core_ed25519_add(point, offer))[choice]
-            for point, choice in zip(points, choices, strict=True)
-        ]
-        network.send(peer, b"".join(answers))
-        keys = [_key(i, offer, answers[i], _times(secrets[i], offer)) for i in range(count)]
+    # An offer with a part of small order would show in the answers that it was added to.
+    if not sodium.crypto_core_ed25519_is_valid_point(offer):
+        raise network.malformed(peer, _OUTSIDE)
+    answers = [
+        (point, sodium.crypto_core_ed25519_add(point, offer))[choice]
+        for point, choice in zip(points, choices, strict=True)
+    ]
+    network.send(peer, b"".join(answers))
+    keys = [_key(i, offer, answers[i], _times(secrets[i], offer)) for i in range(count)]
     return choices, blocks_from(b"".join(keys))
 
 
@@ -62,11 +67,3 @@ def _random_scalar() -> bytes:
 def _key(index: int, offer: bytes, answer: bytes, shared: bytes) -> bytes:
     transcript = index.to_bytes(4, "little") + offer + answer + shared
     return hashlib.blake2b(transcript, digest_size=BLOCK_BYTES, person=b"base transfer").digest()
-
-
-@contextmanager
-def _valid_points(network: Network, peer: int) -> Iterator[None]:
-    try:
-        yield
-    except CryptoError:
-        raise network.malformed(peer, "a point outside the group") from None

@@ -8,7 +8,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from numpy.typing import DTypeLike, NDArray
 
-from protocols.arrays import Array
+from protocols.arrays import Array, slices
 
 Blocks = NDArray[np.uint64]  # the last axis has length 2
 BLOCK_BYTES = 16
@@ -27,15 +27,23 @@ def expand(seed: bytes, shape: tuple[int, ...], dtype: DTypeLike = np.uint64) ->
     return stream[:size].view(dtype).reshape(shape)
 
 
+def derive(seed: bytes, purpose: str) -> bytes:
+    """A seed of its own for each purpose."""
+    return hashlib.blake2b(purpose.encode(), digest_size=BLOCK_BYTES, key=seed).digest()
+
+
 def random_array(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
+    """Secret, uniform integers: a keystream whose seed comes from the operating system."""
     return expand(os.urandom(BLOCK_BYTES), shape, dtype)
 
 
 def blocks_from(data: bytes) -> Blocks:
+    """A read-only view of the bytes."""
     return np.frombuffer(data, np.uint64).reshape(-1, 2)
 
 
 def low_bits(blocks: Blocks) -> Array:
+    """The lowest bit of each block, which for a receiver is its choice."""
     return blocks[..., 0].astype(np.uint8) & 1
 
 
@@ -54,10 +62,8 @@ class Hash:
     """
 
     def __init__(self, seed: bytes) -> None:
-        self._key = seed
-        self._blocks_left = self._next_tweak = 0
-        self._tweaks = np.zeros((CACHE_BLOCKS, 2), np.uint64)
-        self._tweaks[:, 0] = np.arange(CACHE_BLOCKS)
+        self._seed = self._key = seed
+        self._blocks_left = self._forks = 0
 
     def circular(self, x: Blocks) -> Blocks:
         """p(s(x)) ^ s(x) with s(a, b) = (a ^ b, a): circular correlation robust."""
@@ -68,29 +74,35 @@ class Hash:
         mixed ^= self._permute(mixed)
         return mixed
 
-    def stretch(self, inputs: list[Blocks], outputs: list[Blocks]) -> None:
-        """Fill each output, of shape (length, n, 2), with p(p(x) ^ i) ^ p(x) of its n inputs x.
+    def pads(self, x: Blocks, length: int, start: int = 0, offsets: Blocks | None = None) -> Blocks:
+        """The (1, length, n) pads of n pseudorandom blocks x, from their position `start` on.
 
-        The tweak i is new for every position of an output, and the same across the outputs.
+        With `offsets`, which is D repeated CACHE_BLOCKS times, those of x ^ D follow as a second
+        row. Position i is p(y) ^ y with y = x ^ (i, i). That is correlation robust, which is
+        enough as long as no y comes twice: no position of an x may be used again.
         """
-        length, count = outputs[0].shape[:2]
-        tweaks = self._tweaks[:count]
-        for position in range(length):
-            if self._spend(count) or not position:
-                permuted = [self._permute(x) for x in inputs]
-            tweaks[:, 1] = self._next_tweak
-            self._next_tweak += 1
-            for inner, output in zip(permuted, outputs, strict=True):
-                np.bitwise_xor(self._permute(inner ^ tweaks), inner, out=output[position])
+        pads = np.empty((1 if offsets is None else 2, length, len(x), 2), np.uint64)
+        for part in slices(len(x), CACHE_BLOCKS):
+            for position in range(length):
+                y = x[part] ^ np.uint64(start + position) if start + position else x[part]
+                self._spend(len(y))
+                np.bitwise_xor(self._permute(y), y, out=pads[0, position, part])
+                if offsets is not None:
+                    y = y ^ offsets[: len(y)]
+                    np.bitwise_xor(self._permute(y), y, out=pads[1, position, part])
+        return pads
 
-    def _spend(self, blocks: int) -> bool:
-        """Returns whether that took a new key."""
-        if renewed := blocks > self._blocks_left:
+    def fork(self) -> "Hash":
+        """Another hash with keys of its own, to use between ours in any order."""
+        self._forks += 1
+        return Hash(derive(self._seed, f"fork {self._forks}"))
+
+    def _spend(self, blocks: int) -> None:
+        if blocks > self._blocks_left:
             self._key = hashlib.blake2b(self._key, digest_size=BLOCK_BYTES).digest()
             self._aes = Cipher(algorithms.AES(self._key), modes.ECB()).encryptor()
             self._blocks_left = _BLOCKS_A_KEY
         self._blocks_left -= blocks
-        return renewed
 
     def _permute(self, x: Blocks) -> Blocks:
         result = np.empty(x.size + 2, np.uint64)  # OpenSSL asks for a block to spare

@@ -35,7 +35,7 @@ class Mersenne(Ring):
     def draw(self, pads: Blocks, elements: int) -> Array:
         return self._trim(*np.split(super().draw(pads, elements), 2))
 
-    def packed_size(self, shape: tuple[int, int]) -> int:
+    def packed_size(self, shape: tuple[int, ...]) -> int:
         return sum(packed_size(shape[0] * shape[1] // 2, bits) for bits in self.halves)
 
     def pack(self, values: Array) -> bytes:
@@ -46,7 +46,7 @@ class Mersenne(Ring):
             high &= (1 << high_bits) - 1
         return pack(low, low_bits) + pack(high, high_bits)
 
-    def unpack(self, data: memoryview, shape: tuple[int, int]) -> Array:
+    def unpack(self, data: memoryview, shape: tuple[int, ...]) -> Array:
         (low_bits, high_bits), half = self.halves, (shape[0] // 2, shape[1])
         cut = packed_size(half[0] * half[1], low_bits)
         halves = unpack(data[:cut], half, low_bits), unpack(data[cut:], half, high_bits)

@@ -11,7 +11,7 @@ pad that the receiver lacks hides, and d = b ^ c. Then b * y = (b * e + (-1)^d *
 -m0).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class ProductSender:
         self.expects = packed_size(self._count, 1)
 
     def share(self, reply: memoryview) -> Array:
+        """Our share of the products, given the other side's `message`."""
         ring = self._ring
         share = ring.add(self._zero, self._one, out=self._one)
         share *= unpack(reply, (self._count,), 1)
@@ -52,10 +53,35 @@ class ProductReceiver:
         self.expects = ring.packed_size((elements, len(bits)))
 
     def share(self, reply: memoryview) -> Array:
+        """Our share of the products, given the other side's `message`."""
         ring, pad = self._ring, self._pad
         if ring.add is np.add:  # otherwise every element is its own negative
             pad *= 1 - 2 * self._flips.astype(pad.dtype)
         return ring.add(pad, ring.unpack(reply, pad.shape) * self._bits, out=pad)
+
+
+def post(
+    transfers: Transfers,
+    senders: Sequence[ProductSender] = (),
+    receivers: Sequence[ProductReceiver] = (),
+) -> Callable[[], list[Array]]:
+    """Write our message. The result reads the peer's, and returns the shares, the senders' first.
+
+    Build all the senders before the receivers. The peer's are the same, in opposite roles.
+    """
+    channel = transfers.channel
+    channel.next_turn()
+    sides: list[ProductSender | ProductReceiver] = [*senders, *receivers]
+    for side in sides:
+        channel.write(side.message)
+
+    def collect() -> list[Array]:
+        chosen = [side.share(channel.read(side.expects)) for side in receivers]
+        offered = [side.share(channel.read(side.expects)) for side in senders]
+        channel.flush()
+        return offered + chosen
+
+    return collect
 
 
 def settle(
@@ -63,26 +89,15 @@ def settle(
     senders: Sequence[ProductSender] = (),
     receivers: Sequence[ProductReceiver] = (),
 ) -> list[Array]:
-    """Exchange one message each way, and return the shares, the senders' first.
-
-    Build all the senders before the receivers. The peer's are the same, in opposite roles.
-    """
-    sides: list[ProductSender | ProductReceiver] = [*senders, *receivers]
-    message = b"".join(side.message for side in sides)
-    size = sum(side.expects for side in sides)
-    reply = memoryview(transfers.network.exchange(transfers.peer, message, size))
-    shares = []
-    for side in sides[len(senders) :] + sides[: len(senders)]:
-        shares.append(side.share(reply[: side.expects]))
-        reply = reply[side.expects :]
-    return shares[len(receivers) :] + shares[: len(receivers)]
+    """`post`, and wait for the shares."""
+    return post(transfers, senders, receivers)()
 
 
 def cross_terms(transfers: Transfers, ring: Ring, bits: Array, values: Array) -> Array:
     """Shares of our bits times their values, plus their bits times our values."""
-    offering = ProductSender(transfers, ring, values)
+    sender = ProductSender(transfers, ring, values)
     offered, chosen = settle(
-        transfers, [offering], [ProductReceiver(transfers, ring, bits, len(values))]
+        transfers, [sender], [ProductReceiver(transfers, ring, bits, len(values))]
     )
     return ring.add(offered, chosen, out=offered)
 

@@ -18,12 +18,15 @@ class Ring:
     width: int
     add: ClassVar[np.ufunc] = np.add
     subtract: ClassVar[np.ufunc] = np.subtract
+    negative: ClassVar[np.ufunc] = np.negative
 
     @property
     def dtype(self) -> np.dtype[np.integer]:
+        """The type of an element."""
         return unsigned(self.width)
 
     def blocks_for(self, elements: int) -> int:
+        """How long a pad `draw` needs."""
         size = -(-elements // 8) if self.width == 1 else elements * self.dtype.itemsize
         return -(-size // BLOCK_BYTES)
 
@@ -35,13 +38,16 @@ class Ring:
         shifts = np.arange(min(elements, 8), dtype=np.uint8)
         return (octets[:, None] >> shifts[:, None]).reshape(-1, octets.shape[1])[:elements]
 
-    def packed_size(self, shape: tuple[int, int]) -> int:
+    def packed_size(self, shape: tuple[int, ...]) -> int:
+        """The bytes that `pack` makes of such an array."""
         return packed_size(math.prod(shape), self.width)
 
     def pack(self, values: Array) -> bytes:
+        """For the wire."""
         return pack(values, self.width)
 
-    def unpack(self, data: memoryview, shape: tuple[int, int]) -> Array:
+    def unpack(self, data: memoryview, shape: tuple[int, ...]) -> Array:
+        """From the wire. The result may be read-only."""
         return unpack(data, shape, self.width)
 
 
@@ -49,6 +55,7 @@ class Strings(Ring):
     """Strings of `width` bits, added by XOR."""
 
     add = subtract = np.bitwise_xor
+    negative = np.positive
 
 
 BITS = Ring(1)

@@ -2,7 +2,7 @@
 
 Holds:  nothing.
 Learns: the sender, two random pads a transfer; the receiver, a random choice and that pad.
-Costs:  2.5 MB and five rounds to set up, then 1.4 bits a transfer.
+Costs:  3.1 MB and five rounds to set up, then 2.5 bits a transfer.
 From:   hashing Ferret's correlated transfers, which breaks the correlation.
 """
 
@@ -10,12 +10,16 @@ import os
 
 import numpy as np
 
-from protocols.arrays import Array, slices
+from protocols.arrays import Array
 from protocols.network.mesh import Network
 from protocols.ot import base, iknp
-from protocols.ot.blocks import BLOCK_BYTES, CACHE_BLOCKS, Blocks, Hash, low_bits, repeated
-from protocols.ot.ferret import RESERVE, Ferret
+from protocols.ot.blocks import BLOCK_BYTES, CACHE_BLOCKS, Blocks, Hash, derive, low_bits, repeated
+from protocols.ot.channel import Channel
+from protocols.ot.ferret import MESSAGE_BYTES, RESERVE, Ferret
 from protocols.ot.iknp import BASE_TRANSFERS
+
+SET_UP_BYTES = 2 * (BASE_TRANSFERS * RESERVE // 8 + MESSAGE_BYTES)  # but for the base transfers
+SET_UP_ROUNDS = 5
 
 
 class Transfers:
@@ -24,50 +28,51 @@ class Transfers:
     def __init__(self, network: Network) -> None:
         self.network = network
         (self.peer,) = network.peers
+        self.channel = Channel(network, self.peer)
         # Having freed one large block, glibc reuses memory instead of mapping it for each array.
         np.empty(30 << 20, np.uint8)
-        # Public seeds for the hashes, new for each run, direction and use.
-        mine = os.urandom(2 * BLOCK_BYTES)
-        theirs = network.exchange(self.peer, mine, len(mine))
-        self._sending, self._receiving = Hash(mine[:BLOCK_BYTES]), Hash(theirs[:BLOCK_BYTES])
         sent, received = self._start_first() if network.me == 0 else self._start_second()
-        self.sender = Ferret(network, self.peer, Hash(mine[BLOCK_BYTES:]), sent, self.offset)
-        self.receiver = Ferret(network, self.peer, Hash(theirs[BLOCK_BYTES:]), received, None)
+        ours, theirs = (derive(self._seed, f"Ferret {p}") for p in (network.me, self.peer))
+        self.sender = Ferret(network, self.peer, ours, sent, self.offset)
+        self.receiver = Ferret(network, self.peer, theirs, received, None)
 
     def send(self, count: int, length: int = 1) -> tuple[Blocks, Blocks]:
         """Both pads of `count` transfers, each as (length, count) blocks."""
-        return self._hash_sent(self.sender.take(count), length)
+        zeros, ones = self.sending.pads(self.sender.take(count), length, offsets=self.offsets)
+        return zeros, ones
 
     def receive(self, count: int, length: int = 1) -> tuple[Array, Blocks]:
         """The choices, and the chosen pads."""
-        return self._hash_received(self.receiver.take(count), length)
+        blocks = self.receiver.take(count)
+        return low_bits(blocks), self.receiving.pads(blocks, length)[0]
 
     def _start_first(self) -> tuple[Blocks, Blocks]:
         """Only one direction needs public-key operations: its first transfers seed the other."""
         link = self.network, self.peer
         choices, keys = base.receive_keys(*link, BASE_TRANSFERS)
-        self.offset, sent = iknp.send_correlated(*link, choices, keys, RESERVE + BASE_TRANSFERS)
-        zeros, ones = self._hash_sent(sent[RESERVE:], 1)
+        self._agree_on_seed()
+        sent = self._send_correlated(choices, keys, RESERVE + BASE_TRANSFERS)
+        zeros, ones = self.sending.pads(sent[RESERVE:], 1, offsets=self.offsets)
         return sent[:RESERVE], iknp.receive_correlated(*link, zeros[0], ones[0], RESERVE)
 
     def _start_second(self) -> tuple[Blocks, Blocks]:
         link = self.network, self.peer
         zeros, ones = base.send_keys(*link, BASE_TRANSFERS)
+        self._agree_on_seed()
         received = iknp.receive_correlated(*link, zeros, ones, RESERVE + BASE_TRANSFERS)
-        choices, keys = self._hash_received(received[RESERVE:], 1)
-        self.offset, sent = iknp.send_correlated(*link, choices, keys[0], RESERVE)
+        spare = received[RESERVE:]
+        sent = self._send_correlated(low_bits(spare), self.receiving.pads(spare, 1)[0, 0], RESERVE)
         return sent, received[:RESERVE]
 
-    def _hash_sent(self, blocks: Blocks, length: int) -> tuple[Blocks, Blocks]:
-        zeros, ones = np.empty((2, length, len(blocks), 2), np.uint64)
-        offsets = repeated(self.offset, min(len(blocks), CACHE_BLOCKS))
-        for part in slices(len(blocks), CACHE_BLOCKS):
-            inputs = [blocks[part], blocks[part] ^ offsets[: part.stop - part.start]]
-            self._sending.stretch(inputs, [zeros[:, part], ones[:, part]])
-        return zeros, ones
+    def _agree_on_seed(self) -> None:
+        """A public seed for the hashes and the code, to which both parties add."""
+        me, mine = self.network.me, os.urandom(BLOCK_BYTES)
+        theirs = self.network.exchange(self.peer, mine, BLOCK_BYTES)
+        self._seed = theirs + mine if me else mine + theirs
+        self.sending = Hash(derive(self._seed, f"pads {me}"))
+        self.receiving = Hash(derive(self._seed, f"pads {self.peer}"))
 
-    def _hash_received(self, blocks: Blocks, length: int) -> tuple[Array, Blocks]:
-        pads = np.empty((length, len(blocks), 2), np.uint64)
-        for part in slices(len(blocks), CACHE_BLOCKS):
-            self._receiving.stretch([blocks[part]], [pads[:, part]])
-        return low_bits(blocks), pads
+    def _send_correlated(self, choices: Array, keys: Blocks, count: int) -> Blocks:
+        self.offset, sent = iknp.send_correlated(self.network, self.peer, choices, keys, count)
+        self.offsets = repeated(self.offset, CACHE_BLOCKS)
+        return sent

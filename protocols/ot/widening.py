@@ -67,7 +67,7 @@ def _cross_terms(
     for batch in slices(len(signed), _TRANSFERS_A_MESSAGE // each):
         count, chosen, offered = batch.stop - batch.start, [], []
         for turn, part in enumerate(slices(count, min(_NUMBERS_AT_ONCE, (count + 1) // 2))):
-            bits, values = factors(signed[batch][part], turn % 2 == transfers.network.me)
+            bits, values = factors(signed[batch][part], turn % 2 == transfers.channel.me)
             chosen += [(part, shift, bit) for shift, bit in bits if shift < width]
             offered += [(part, shift, value) for shift, value in values if shift < width]
         senders = [ProductSender(transfers, Ring(width - s), y[None]) for _, s, y in offered]

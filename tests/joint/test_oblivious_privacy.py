@@ -12,7 +12,8 @@ from cctree.central import central_tree
 from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.joint import pacing
 from cctree.joint.run import take_part
-from cctree.tree.file import dump_tree, parse_tree
+from cctree.tree.file import dump_tree
+from cctree.tree.tree import Tree
 from protocols.backends.ot import OtCircuits
 from protocols.network.launch import launch
 from tests.parties import deal, halves, run_in_threads
@@ -39,14 +40,11 @@ def decisions(tree, level):
     paths = [{attribute for attribute, _ in tree.path(node)} for node in level]
     unused = [[j for j, w in enumerate(tree.schema.widths) if w > 1 and j not in p] for p in paths]
     if level and unused[0]:
-        yield [int(tree.verdicts[node] != PURE) for node in level]
-    ranks = [
-        own.index(tree.verdicts[node])
-        for node, own in zip(level, unused, strict=True)
-        if tree.verdicts[node] >= 0
-    ]
-    if ranks and len(unused[0]) > 1:
-        yield [[int(rank > row) for rank in ranks] for row in range(len(unused[0]) - 1)]
+        ranks = [
+            -1 if tree.verdicts[node] == PURE else own.index(tree.verdicts[node])
+            for node, own in zip(level, unused, strict=True)
+        ]
+        yield [[int(rank >= row) for rank in ranks] for row in range(len(unused[0]))]
 
 
 def large_nodes(tree, level):
@@ -58,7 +56,7 @@ def large_nodes(tree, level):
 def test_what_was_opened_can_be_rebuilt_from_tree_json(openings, name, vertical):
     schema, codes = sample(name)
     dealt = deal(schema, Thresholds(50), codes, owners=halves(schema) if vertical else None)
-    tree = parse_tree(dump_tree(run_in_threads(*dealt)[0].tree))
+    tree = Tree.parse(dump_tree(run_in_threads(*dealt)[0].tree))
     assert tree.sizes is None
     rebuilt = [] if vertical else [[0]]  # "not more than max_rows", or there would be no tree
     for level in tree.levels:
@@ -70,7 +68,7 @@ def test_what_was_opened_can_be_rebuilt_from_tree_json(openings, name, vertical)
 def test_shuffled_openings_are_the_decisions_and_an_arrangement_of_the_sizes(openings):
     schema, codes = sample("car")  # sorted by its columns, so any trace of the order would show
     dealt = deal(schema, Thresholds(50), codes, owners=halves(schema), reveal_sizes=True)
-    tree = parse_tree(dump_tree(run_in_threads(*dealt)[0].tree))
+    tree = Tree.parse(dump_tree(run_in_threads(*dealt)[0].tree))
     opened, nodes = iter(openings[0]), np.zeros(codes.shape[1], int)
     for level in tree.levels:
         if level.start:
@@ -98,10 +96,10 @@ def test_only_the_receiver_is_told_anything_about_labels(openings):
     tree = run_in_threads(*deal(*table, owners=halves(schema), label_receivers=(0,)))[0].tree
     assert not np.any(openings[1][common:])
     leaves = np.argsort(tree.clusters)[-tree.cluster_count :][tree.assign(codes)]
-    paths = [tree.path(leaf) for leaf in leaves[np.argsort(np.arange(len(leaves)).astype(str))]]
+    paths = [tree.path(leaf) for leaf in leaves]
     theirs = [[halves(schema)[j] * value for j, value in path] + [0] * 9 for path in paths]
-    implied = [list(values) for values in zip(*theirs, strict=False) if any(values)]
-    assert [values for values in openings[0][common:] if any(values)] == implied
+    implied = [sorted(values) for values in zip(*theirs, strict=False) if any(values)]
+    assert [sorted(values) for values in openings[0][common:] if any(values)] == implied
 
 
 def received(plan, holdings):

@@ -54,7 +54,7 @@ def circuit_cases(circuits, me):
         x = rng.integers(7, size=(count, 3))
         yield f"highest {count}", circuits.reveal(highest(circuits, shared(x), 4), 3), x.max(axis=0)
     x = rng.random((11, 9)) < 0.15
-    ors = gates.running_or(circuits, circuits.total(x * (me == 0)))
+    ors = gates.running_or(circuits, circuits.as_bits(circuits.total(x * (me == 0))))
     yield "or", circuits.reveal(ors, 1), np.logical_or.accumulate(x)
     yield "to one", circuits.reveal(shared(np.arange(5)), 3, to=1), np.arange(5) * (me == 1)
 

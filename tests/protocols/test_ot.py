@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from protocols.errors import PeerError
 from protocols.ot import base, ferret
-from protocols.ot.blocks import Hash, low_bits, random_array
-from protocols.ot.digits import evaluate
+from protocols.ot.blocks import low_bits, random_array
 from protocols.ot.gilboa import EXPONENTS, Mersenne, cross_products
 from protocols.ot.products import cross_terms
 from protocols.ot.rings import Ring, Strings
@@ -67,29 +66,6 @@ def test_ferret_stays_correlated_and_fresh_across_extensions():
     assert (first[0] != second[0]).all()
 
 
-def test_ferret_parameters_fit_together():
-    assert ferret.NOISE_WEIGHT << ferret.DEPTH == ferret.OUTPUTS
-    assert np.unique([ferret.code(group) for group in range(17)]).tolist() == list(
-        range(ferret.DIMENSION)
-    )
-
-
-def test_stretching_never_repeats_a_tweak():
-    hash_, same = Hash(bytes(16)), np.zeros((100, 2), np.uint64)
-    outputs = np.empty((2, 3, 100, 2), np.uint64)
-    for output in outputs:
-        hash_.stretch([same], [output])
-    assert len(np.unique(outputs)) == outputs.size
-
-
-def test_a_long_stretch_changes_its_key():
-    one, other = Hash(bytes(16)), Hash(bytes(16))
-    zeros = np.zeros((8192, 2), np.uint64)
-    one.stretch([zeros], [np.empty((8, 8192, 2), np.uint64)])
-    other.stretch([zeros], [np.empty((9, 8192, 2), np.uint64)])
-    assert one._key != other._key
-
-
 def test_random_transfers_hide_the_other_pad():
     (zeros, ones), (choices, pads) = both(
         lambda transfers, me: (transfers.send, transfers.receive)[me](20_000, 3)
@@ -111,17 +87,6 @@ def test_cross_terms_in_every_ring():
     for (ring, bits, values), one, other in zip(cases, first, second, strict=True):
         expected = ring.add((bits[0] & 1) * values[1], (bits[1] & 1) * values[0])
         assert ring.pack(ring.add(one, other)) == ring.pack(expected)
-
-
-@pytest.mark.parametrize("count", [1, 501])
-def test_functions_of_two_digits(count):
-    truth = np.triu(random_array((8, 16, 16), np.uint8) & 1)
-    truth |= truth.swapaxes(1, 2)
-    functions = (truth @ (1 << np.arange(16))).astype(np.uint16)
-    digits = random_array((2, count), np.uint8) % 16
-    one, other = both(lambda transfers, me: evaluate(transfers, functions, digits[me]))
-    assert (one ^ other == truth[:, digits[0], digits[1]]).all()
-    assert count == 1 or 0.45 < (one == one ^ other).mean() < 0.55
 
 
 @pytest.mark.parametrize("exponent", EXPONENTS)

@@ -1,14 +1,12 @@
 """From shared counts to a level's verdicts: `criterion.judge`, with only the verdicts opened."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from cctree.criterion import PURE, TOLERANCE, entropy_allowance, score_bits
-from cctree.joint.oblivious.xlogx import xlogx
-from cctree.joint.plan import Plan
-from cctree.schema import Schema
+from cctree.joint.oblivious.xlogx import xlogx, xlogx_of_wide
 from cctree.tree.growth import Level
 from protocols import gates
 from protocols.arrays import Bools, Integers
@@ -21,67 +19,70 @@ COUNTS_AT_ONCE = 1 << 15  # agreed: bounds memory, at the price of rounds on ver
 
 @dataclass(frozen=True)
 class Widths:
-    """Bits that are enough for every input within the plan's limits, so nothing wraps."""
+    """Bits that are enough for every input within the problem's limits, so nothing wraps."""
 
     count: int  # a number of rows
-    entropy: int  # with a sign: n times a difference of two entropies
     score: int  # with a sign: n times a difference of summed entropies
+    entropy: int
 
     @classmethod
-    def of(cls, plan: Plan) -> Self:
-        schema, rows = plan.schema, plan.max_rows
-        widest = Schema((schema[int(schema.widths.argmax())],))
-        return cls(rows.bit_length(), score_bits(widest, rows), score_bits(schema, rows))
+    def of(cls, problem: Any) -> Self:
+        """The least that serve."""
+        score = score_bits(problem.schema, problem.max_rows)
+        return cls(problem.max_rows.bit_length(), score, score)
 
 
 class DecisionCircuit:
-    """Counts need to be right only modulo 2^(widths.count + 1)."""
+    """Counts need to be right only modulo 2^(widths.count + 1).
 
-    def __init__(self, circuits: Circuits, plan: Plan) -> None:
-        self._circuits = circuits
-        self.widths = Widths.of(plan)
-        self._min_size = min(plan.method.thresholds.min_size, plan.max_rows + 1)
-        self._allowance = entropy_allowance(plan.schema, plan.method.thresholds.purity)
+    If they are `wide`, which is right modulo 2^widths.score, a level takes two rounds less.
+    """
+
+    def __init__(self, circuits: Circuits, problem: Any, wide: bool = False) -> None:
+        problem = getattr(problem, "problem", problem)
+        self._circuits, self._wide = circuits, wide
+        self.widths = Widths.of(problem)
+        self._min_size = min(problem.thresholds.min_size, problem.max_rows + 1)
+        self._allowance = entropy_allowance(problem.schema, problem.thresholds.purity)
 
     def are_small(self, sizes: Numbers) -> Bools:
-        shortfall = sizes - self._circuits.constant(np.full(len(sizes), self._min_size))
-        return self._open_negative(shortfall, self.widths.count + 1)
-
-    def choose(self, level: Level, sizes: Numbers, histograms: Numbers) -> Integers:
-        verdicts = np.full(len(level), PURE)
-        sizes, entropies = self._entropies(level, sizes, histograms)
-        slack = sizes * self._allowance - entropies.sum(axis=0)
-        mixed = np.flatnonzero(self._open_negative(slack, self.widths.score))
-        for nodes in batches(mixed, len(entropies)):
-            tolerance = sizes[nodes] * TOLERANCE
-            ranks = first_highest(
-                self._circuits, entropies[:, nodes], self.widths.entropy, tolerance
-            )
-            verdicts[nodes] = level.candidates[nodes, ranks]
-        return verdicts
-
-    def _entropies(
-        self, level: Level, sizes: Numbers, histograms: Numbers
-    ) -> tuple[Numbers, Numbers]:
-        """The sizes in full width, and n * H = f(n) - sum of f(count), as attributes by nodes."""
-        circuits, nodes = self._circuits, len(level)
-        counts = concatenate((sizes, histograms))
-        bits, width = self.widths.count, self.widths.score
-        parts = batches(np.arange(len(counts)))
-        f = concatenate([xlogx(circuits, counts[part], bits, width) for part in parts])
-        sums = gates.segment_sums(f[nodes:], level.lengths.ravel())
-        return circuits.widen(sizes, bits, width), f[:nodes] - sums.reshape(nodes, -1).T
-
-    def _open_negative(self, numbers: Numbers, width: int) -> Bools:
-        circuits, parts = self._circuits, batches(np.arange(len(numbers)))
-        signs = [circuits.is_negative(numbers[part], width) for part in parts]
+        """Open which sizes are below `min_size`."""
+        circuits, width = self._circuits, self.widths.count + 1
+        shortfalls = sizes - circuits.constant(np.full(len(sizes), self._min_size))
+        parts = batches(np.arange(len(sizes)))
+        signs = [circuits.is_negative(shortfalls[part], width) for part in parts]
         return circuits.reveal(concatenate(signs), 1) == 1
 
+    def choose(self, level: Level, sizes: Numbers, histograms: Numbers) -> Integers:
+        """Open each node's verdict. A pure node's best attribute is worked out, but not opened."""
+        circuits, width = self._circuits, self.widths.score
+        entropies = self._entropies(level, sizes, histograms)
+        if not self._wide:
+            sizes = circuits.widen(sizes, self.widths.count, width)
+        slack = sizes * self._allowance - entropies.sum(axis=0)
+        verdicts = np.empty(len(level), int)
+        for nodes in batches(np.arange(len(level)), len(entropies)):
+            tolerance = sizes[nodes] * TOLERANCE
+            ranks = first_highest(circuits, entropies[:, nodes], width, tolerance, slack[nodes])
+            verdicts[nodes] = np.where(ranks < 0, PURE, level.candidates[nodes, ranks])
+        return verdicts
 
-def shared_sums(circuits: Circuits, own: Integers) -> Numbers:
-    return concatenate([circuits.total(batch) for batch in batches(own)])
+    def _entropies(self, level: Level, sizes: Numbers, histograms: Numbers) -> Numbers:
+        """n * H = f(n) - sum of f(count), as attributes by nodes."""
+        counts, nodes = concatenate((sizes, histograms)), len(level)
+        of, widths = xlogx_of_wide if self._wide else xlogx, self.widths
+        parts = batches(np.arange(len(counts)))
+        f = concatenate([of(self._circuits, counts[p], widths.count, widths.score) for p in parts])
+        sums = gates.segment_sums(f[nodes:], level.lengths.ravel())
+        return f[:nodes] - sums.reshape(nodes, -1).T
+
+
+def shared_sums(circuits: Circuits, own: Integers, width: int = 64) -> Numbers:
+    """`Circuits.total`, in messages of bounded size."""
+    return concatenate([circuits.total(batch, width) for batch in batches(own)])
 
 
 def batches(items: Integers, weight: int = 1) -> list[Integers]:
+    """Equal parts, in which the items' weights add up to about COUNTS_AT_ONCE at most."""
     count = min(len(items), -(-len(items) * weight // COUNTS_AT_ONCE))
     return np.array_split(items, count) if count else []

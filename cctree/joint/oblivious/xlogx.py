@@ -1,36 +1,47 @@
-"""`criterion.xlogx` on shared numbers, equal to it to the last bit."""
+"""`criterion.xlogx` on shared numbers, equal to it to the last bit.
+
+Cut s low bits off x, so that x = 2^s w + r with a window w of 12 bits. The criterion's tangent is
+
+    x (log2 w + s) + r log2 e  =  2^s (w log2 w)  +  s x  +  r (log2 w + log2 e).
+
+Both brackets come from a table. So only the bits that may be cut cost a product.
+"""
 
 import numpy as np
 
+from cctree import criterion
 from cctree.criterion import LOG2, LOG2_E, ONE, WINDOW_BITS
 from protocols import gates
 from protocols.backends.interface import Circuits
-from protocols.shared import Bits, Numbers, concatenate
+from protocols.shared import Numbers, concatenate
+
+_WHOLE = criterion.xlogx(np.arange(len(LOG2)))
+_SLOPE = LOG2[len(LOG2) // 2 :] + LOG2_E  # once a bit is cut, the window's top bit is 1
 
 
 def xlogx(circuits: Circuits, counts: Numbers, bits: int, width: int) -> Numbers:
     """For n counts from 0 to below 2^bits, which need to be right only modulo 2^(bits + 1)."""
-    return _from_bits(circuits, circuits.to_bits(counts, bits), width)
+    if bits > WINDOW_BITS:
+        counts = circuits.widen(counts, bits, width)
+    return xlogx_of_wide(circuits, counts, bits, width)
 
 
-def _from_bits(circuits: Circuits, bits: Bits, width: int) -> Numbers:
-    """From the bits of x. With x0 as x cut to its top 12 bits, that is x log2 x0 + (x - x0) log2 e.
+def xlogx_of_wide(circuits: Circuits, counts: Numbers, bits: int, width: int) -> Numbers:
+    """A round less, for counts that are right in all of `width`."""
+    x = circuits.to_bits(counts, bits)
+    if bits <= WINDOW_BITS:
+        return circuits.look_up(x, [_WHOLE[: 1 << bits]], width)[0]
 
-    Each bit of x adds its place value times log2 x0, and times log2 e as well if it was cut.
-    """
-    count = bits.shape[1]
-    if len(bits) <= WINDOW_BITS:
-        log = circuits.look_up(bits, LOG2[: 1 << len(bits)], width)
-        factors = log[None][np.zeros(len(bits), int)]
-    else:
-        # Bit i is cut if x has a bit from 12 + i up. Each cut slides the window up by one.
-        cut = gates.running_or(circuits, bits[WINDOW_BITS:][::-1])[::-1]
-        windows = bits[np.add.outer(np.arange(WINDOW_BITS), np.arange(len(cut) + 1))]
-        slides = (windows[:, 1:] - windows[:, :-1]).reshape(WINDOW_BITS, -1)
-        made = circuits.and_(cut.reshape(-1), slides).reshape(WINDOW_BITS, -1, count)
-        window = sum((made[:, step] for step in range(len(cut))), windows[:, 0])
-        cuts = gates.to_numbers(circuits, cut, width)
-        log = circuits.look_up(window, LOG2, width) + cuts.sum(axis=0) * ONE
-        factors = concatenate((log + cuts * LOG2_E, log[None][np.zeros(WINDOW_BITS, int)]))
-    terms = circuits.select(bits.reshape(-1), factors.reshape(1, -1), width)
-    return gates.place_values(terms.reshape(bits.shape))
+    # Bit i is cut if x has a bit from 12 + i up. Each cut slides the window up by one.
+    cut = gates.running_or(circuits, x[WINDOW_BITS:][::-1])[::-1]
+    windows = x[np.add.outer(np.arange(WINDOW_BITS), np.arange(len(cut) + 1))]
+    changes = concatenate((windows[:, 1:] - windows[:, :-1], windows[:1, :-1]))
+    made = circuits.and_(cut.reshape(-1), changes.reshape(len(changes), -1)).reshape(changes.shape)
+    window, rest = sum((made[:-1, step] for step in range(len(cut))), windows[:, 0]), made[-1]
+
+    entries = circuits.look_up(window, [_WHOLE, _SLOPE], width)
+    whole, slope = entries[0], entries[1]
+    places = 1 << np.arange(len(cut), dtype=np.uint64)[:, None]  # 2^s is 1 plus those of the cuts
+    factors = concatenate((whole * places + counts * ONE, slope * places))
+    terms = circuits.select(concatenate((cut, rest)).reshape(-1), factors.reshape(1, -1), width)
+    return whole + terms.reshape(factors.shape).sum(axis=0)

@@ -1,5 +1,7 @@
 """Circuits on MPyC's secure arrays. Numbers and bits alike are elements of one prime field."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from protocols import gates
@@ -9,6 +11,7 @@ from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
 from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 from protocols.ot.overlaps import count_overlaps
+from protocols.shared import stack
 
 _CELLS_AT_ONCE = 1 << 19  # agreed: bounds memory and the size of a message
 
@@ -35,6 +38,9 @@ class MpycCircuits:
     def and_(self, bits: Secure, others: Secure) -> Secure:
         return bits * others
 
+    def running_and(self, bits: Secure) -> Secure:
+        return gates.sklansky_and(self, bits)
+
     def select(self, bits: Secure, numbers: Secure, width: int) -> Secure:
         return bits * numbers
 
@@ -55,10 +61,14 @@ class MpycCircuits:
         top, carry = propagate[-1], gates.last_carry(self, generate[:-1], propagate[:-1])
         return top + carry - 2 * (top * carry)
 
-    def look_up(self, index: Secure, table: Integers, width: int) -> Secure:
+    def look_up(self, index: Secure, tables: Sequence[Integers], width: int) -> Secure:
         half = (len(index) + 1) // 2
-        options = table.astype(object).reshape(-1, 1 << half) @ gates.one_hot(self, index[:half])
-        return gates.multiplex(self, index[half:], options, width)
+        hot, entries = gates.one_hot(self, index[:half]), []
+        for table in tables:
+            options = np.resize(table, (-(-len(table) >> half), 1 << half)).astype(object) @ hot
+            above = index[half : half + len(options).bit_length() - 1]
+            entries.append(gates.multiplex(self, above, options, width))
+        return stack(entries)
 
     def share_columns(self, columns: Columns) -> SharedColumns:
         return mpyc_columns(self._mpc, self._secure, columns)
