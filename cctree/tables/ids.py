@@ -7,11 +7,15 @@ import pyarrow.compute as pc
 from cctree.spelling import shown
 from cctree.tables.cells import are_blank
 from cctree.tables.table import Table
+from cctree.tables.tally import scrambled
+from protocols.arrays import slices
 from protocols.errors import InputError
 
 _SCIENTIFIC = r"^[0-9]([.,][0-9]+)?[eE]\+[0-9]+$"
 _SPREADSHEET_DIGITS = 15  # it turns the further digits of a number into zeros
 _TOO_MANY_ZEROS = 6  # so many last digits are all zero by chance once in a million
+_MOST_WORDS = 16  # local: of eight bytes, in a key that is hashed
+_ROWS_AT_ONCE = 1 << 16  # local: fits in the cache
 
 
 def id_keys(table: Table, exact: bool = False) -> pa.StringArray:
@@ -84,7 +88,7 @@ def _rounded(table: Table, ids: pa.StringArray, row: int) -> str:
 
 
 def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> None:
-    if _distinct_numbers(keys):
+    if _surely_distinct(keys):
         return
     encoded = keys.dictionary_encode()
     if len(encoded.dictionary) == len(keys):
@@ -105,9 +109,16 @@ def _refuse_repeats(table: Table, ids: pa.StringArray, keys: pa.StringArray) -> 
     )
 
 
-def _distinct_numbers(keys: pa.StringArray) -> bool:
-    """Most IDs are numbers, and sorting those is many times as fast as hashing their texts."""
-    if pc.ascii_is_decimal(keys).false_count or (pc.binary_length(keys).to_numpy() > 18).any():
+def _surely_distinct(keys: pa.StringArray) -> bool:
+    """Sorting a 64-bit hash of each key is several times as fast as a table of the keys."""
+    words = -(-int(pc.binary_length(keys).to_numpy().max(initial=1)) // 8)
+    if words > _MOST_WORDS:
         return False
-    numbers = np.sort(keys.cast(pa.int64()))
-    return bool((numbers[1:] != numbers[:-1]).all())
+    hashes = np.zeros(len(keys), np.uint64)
+    for rows in slices(len(keys), _ROWS_AT_ONCE):
+        padded, part = pc.ascii_rpad(keys[rows], 8 * words), hashes[rows]
+        cells = np.frombuffer(padded.buffers()[2], np.uint64, len(part) * words)
+        for word in cells.reshape(-1, words).T:
+            part[:] = scrambled(part ^ word)
+    hashes.sort()
+    return bool((hashes[1:] != hashes[:-1]).all())

@@ -1,6 +1,7 @@
 """Each row's ID and cluster, as a CSV file."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -11,33 +12,38 @@ import pyarrow.compute as pc
 if TYPE_CHECKING:
     from cctree.joint.outcome import Labels
 
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 16  # local: fits in the cache
 
 
 def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | None) -> None:
     """CSV of each row's ID, or else its number, and its cluster: empty if it has none."""
     if isinstance(file, str | os.PathLike):
-        with Path(file).open("w", encoding="utf-8", newline="") as stream:
-            return write_labels(stream, labels, id_column)
+        with Path(file).open("wb") as stream:
+            stream.writelines(_blocks(labels, id_column, terminal=False))
+    else:
+        file.writelines(str(block, "utf-8") for block in _blocks(labels, id_column, file.isatty()))
+
+
+def _blocks(labels: "Labels", id_column: str | None, terminal: bool) -> Iterator[bytes]:
+    """The header, and then many lines at a time, in UTF-8."""
     ids = labels.ids
     if ids is not None and not isinstance(ids, pa.Array):
         ids = pa.array(ids, pa.string())
     name = "row" if ids is None else id_column or "id"
-    heading = as_cells(pa.array([name]), file.isatty())[0].as_py()
-    file.write(f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n")
+    heading = as_cells(pa.array([name]), terminal)[0].as_py()
+    yield f"{heading},{'cctree_cluster' if name.lower() == 'cluster' else 'cluster'}\n".encode()
     # Each cluster's end of line is spelled once. NO_CLUSTER, which is -1, takes the first.
-    endings = pa.array(
-        [",\n", *(f",{n}\n" for n in range(int(labels.clusters.max(initial=0)) + 1))]
-    )
+    numbers = range(int(labels.clusters.max(initial=0)) + 1)
+    endings = pa.array([",\n", *(f",{number}\n" for number in numbers)])
     for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
         clusters = labels.clusters[start : start + _ROWS_AT_ONCE].astype(np.int64)
         if ids is None:
             keys = pa.array(np.arange(start + 1, start + 1 + len(clusters))).cast(pa.string())
         else:
-            keys = as_cells(ids.slice(start, len(clusters)).cast(pa.string()), file.isatty())
+            keys = as_cells(ids.slice(start, len(clusters)).cast(pa.string()), terminal)
         lines = pc.binary_join_element_wise(keys, endings.take(clusters + 1), "")
-        file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_py())
-    return None
+        _, offsets, text = lines.buffers()  # a new array holds its texts end to end
+        yield text[: np.frombuffer(offsets, np.int32)[len(lines)]]
 
 
 def as_cells(texts: pa.StringArray, terminal: bool = False) -> pa.StringArray:

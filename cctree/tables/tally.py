@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cctree.schema import AMOUNTS, DATES, MAX_VALUES, PLAIN, YEAR_FIRST, Attribute
 from cctree.tables.bins import Floats, marks, quantities
@@ -95,6 +96,12 @@ class Tally:
         return max((way for way in ways if way in self.readings), key=merit, default=None)
 
 
+def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A quick hash, one to one, that keeps no secret."""
+    products = (words ^ (words >> np.uint64(32))) * _GOLDEN_RATIO
+    return products ^ (products >> np.uint64(32))
+
+
 def _read(texts: pa.StringArray, rows: Integers) -> tuple[dict[str, Reading], Floats | None]:
     """The readings, and the plain numbers if those are one of them."""
     readings: dict[str, Reading] = {}
@@ -125,8 +132,7 @@ def _sample(texts: pa.StringArray, rows: Integers, numbers: Floats | None) -> Co
     """The numbers of lowest hash. Every part that holds one keeps it, so its count is exact."""
     if numbers is None:
         return Counter()
-    bits = numbers.view(np.uint64)
-    hashes = (bits ^ (bits >> np.uint64(32))) * _GOLDEN_RATIO
+    hashes = scrambled(numbers.view(np.uint64))
     hashes[np.isnan(numbers)] = np.iinfo(np.uint64).max
     table = pa.table({"hash": hashes, "text": texts})
     lowest = pc.select_k_unstable(table, _SAMPLE, [("hash", "ascending"), ("text", "ascending")])

@@ -63,3 +63,11 @@ def test_long_numbers_that_all_lost_their_last_digits_are_refused():
 
 def test_a_table_without_rows_has_no_keys():
     assert len(id_keys(table())) == 0
+
+
+@pytest.mark.parametrize("prefix", ["", "é" * 9, "x" * 200])
+def test_one_repeat_among_many_ids_is_found(prefix):
+    ids = [f"{prefix}{n}" for n in range(70_000)]
+    assert len(id_keys(table(*ids))) == 70_000
+    with pytest.raises(InputError, match="in row 8 and row 70001"):
+        id_keys(table(*ids, ids[7]))
