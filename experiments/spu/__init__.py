@@ -1,27 +1,32 @@
-"""The same trees on SecretFlow SPU's Cheetah, as an opponent for the benchmarks.
+"""The same work on SecretFlow SPU, as an opponent for the benchmarks.
 
 SPU needs Python 3.11 and an older NumPy than cctree, so it gets an environment of its own:
 
     python3.11 -m venv .venv-spu
     .venv-spu/bin/pip install -r experiments/spu/requirements.txt
 
-The `cheetah` folder holds the program that runs there.
+The `programs` folder holds what runs there.
 """
 
 import json
 import os
+import socket
 import subprocess
 import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from cctree.criterion import Thresholds
 from cctree.schema import Schema
-from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import InputError, PeerError
+from protocols.network.loopback import Relay
 
 OT_KINDS = ("YACL_Softspoken", "YACL_Ferret", "EMP_Ferret")
 MAX_ROWS = 2**24  # the program counts in float32, and its logarithm has 24 fraction bits
@@ -34,10 +39,12 @@ _REMEDY = (
 
 @dataclass(frozen=True)
 class PeerRun:
+    """What one of the programs cost, and what it found."""
+
     seconds: float  # with key and OT set-up, without compilation
-    bytes: int  # sent by both parties together
-    messages: int  # likewise; SPU does not count rounds
-    tree: Tree  # may differ from the central tree at an exact tie
+    answer: Any
+    bytes: int | None = None  # sent by all parties together
+    messages: int | None = None  # likewise; SPU does not count rounds
 
 
 def spu_python() -> Path | None:
@@ -48,55 +55,86 @@ def spu_python() -> Path | None:
     return local if local.exists() else None
 
 
-def grow_on_cheetah(
+def cluster_on_spu(
     python: Path,
     schema: Schema,
     thresholds: Thresholds,
     codes: Integers,
-    partition: str,
-    ot_kind: str,
+    *,
+    vertical: bool = False,
+    parties: int = 2,
+    ot_kind: str = OT_KINDS[0],
+    pack: bool = False,
+    relay: Relay | None = None,
 ) -> PeerRun:
-    """Grow the tree of `codes`, attributes by rows, between two parties.
+    """Two parties run Cheetah, and three ABY3, on even parts of the rows or of the attributes.
 
-    The first holds the first half (rounded down) of the rows or, if vertical, of the attributes.
+    The answer is the papers' tree's verdicts, which may differ from the central tree's at an exact
+    tie; or, with `n_clusters`, the centres after five steps of k-means. `pack` makes matrix
+    products leaner and slower.
     """
-    if partition not in ("horizontal", "vertical"):
-        raise InputError(f"partition must be horizontal or vertical, not {partition!r}.")
-    if ot_kind not in OT_KINDS:
-        raise InputError(f"ot_kind must be one of {', '.join(OT_KINDS)}, not {ot_kind!r}.")
-    if partition == "vertical" and len(schema) < 2:
-        raise InputError("A vertical run needs two attributes or more, so that each party has one.")
     if codes.shape[1] > MAX_ROWS:
         raise InputError(f"The SPU benchmark takes at most {MAX_ROWS:,} rows; use fewer.")
+    with ExitStack() as cleanup:
+        job = {
+            "widths": schema.widths.tolist(),
+            "min_size": thresholds.min_size,
+            "purity": thresholds.purity,
+            "clusters": thresholds.n_clusters,
+            "vertical": vertical,
+            "ot_kind": ot_kind,
+            "pack": pack,
+            "routes": _routes(parties, relay, cleanup) if relay else [[""] * parties] * parties,
+        }
+        return _run(python, job, codes)
+
+
+def intersect_on_spu(python: Path, files: Sequence[Path], column: str) -> PeerRun:
+    """RR22 on two CSV files, with reading and writing. The answer is how many IDs are in common."""
+    return _run(python, {"files": [str(file.absolute()) for file in files], "column": column})
+
+
+def _routes(parties: int, relay: Relay, cleanup: ExitStack) -> list[list[str]]:
+    """Each party listens on a port of its own, and the others reach that through the relay."""
+    own, relayed = [], []
+    for _ in range(parties):
+        listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+        cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            own.append(free.getsockname()[1])
+        relayed.append(listener.getsockname()[1])
+        threading.Thread(target=_forward, args=(listener, own[-1], relay), daemon=True).start()
+    ports = np.where(np.eye(parties), own, relayed).tolist()
+    return [[f"127.0.0.1:{port}" for port in row] for row in ports]
+
+
+def _forward(listener: socket.socket, port: int, relay: Relay) -> None:
+    with suppress(OSError):
+        while caller := listener.accept()[0]:
+            try:
+                ends = caller, socket.create_connection(("127.0.0.1", port))
+                threading.Thread(target=relay.join, args=ends, daemon=True).start()
+            except ConnectionRefusedError:  # that party is not up yet; SPU calls again
+                caller.close()
+
+
+def _run(python: Path, job: dict[str, Any], codes: Integers | None = None) -> PeerRun:
     with tempfile.TemporaryDirectory() as folder:
-        job, result = Path(folder, "job.npz"), Path(folder, "result.json")
-        np.savez(
-            job,
-            codes=codes,
-            widths=schema.widths,
-            min_size=thresholds.min_size,
-            purity=thresholds.purity,
-            vertical=partition == "vertical",
-            ot_kind=ot_kind,
-        )
-        _run_cheetah(python, job, result)
-        run = json.loads(result.read_text())
-    tree = Tree(schema, thresholds, np.array(run["verdicts"]))
-    return PeerRun(run["seconds"], run["bytes"], run["messages"], tree)
-
-
-def _run_cheetah(python: Path, job: Path, result: Path) -> None:
-    try:
-        process = subprocess.run(
-            # Not resolved: a virtual environment's Python is a link out of it.
-            [python.absolute(), "-m", "cheetah", job, result],
-            cwd=job.parent,
-            env={**os.environ, "PYTHONPATH": str(_HERE)},
-            capture_output=True,
-            text=True,
-        )
-    except OSError as error:
-        raise InputError(f"Cannot run {python}: {error.strerror}. {_REMEDY}") from None
-    if process.returncode:
-        cause = process.stderr.strip().rpartition("\n")[2] or f"exit status {process.returncode}"
-        raise PeerError(f"The SPU benchmark failed under {python} ({cause}). {_REMEDY}")
+        Path(folder, "job.json").write_text(json.dumps(job))
+        if codes is not None:
+            np.save(Path(folder, "codes.npy"), codes)
+        try:
+            process = subprocess.run(
+                # Not resolved: a virtual environment's Python is a link out of it.
+                [python.absolute(), "-m", "programs"],
+                cwd=folder,
+                env={**os.environ, "PYTHONPATH": str(_HERE)},
+                capture_output=True,
+                text=True,
+            )
+        except OSError as error:
+            raise InputError(f"Cannot run {python}: {error.strerror}. {_REMEDY}") from None
+        if status := process.returncode:
+            cause = process.stderr.strip().rpartition("\n")[2] or f"exit status {status}"
+            raise PeerError(f"The SPU benchmark failed under {python} ({cause}). {_REMEDY}")
+        return PeerRun(**json.loads(Path(folder, "result.json").read_text()))

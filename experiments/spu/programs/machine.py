@@ -1,4 +1,4 @@
-"""Two SPU runtimes that compile and run JAX functions on shares."""
+"""An SPU runtime for each party. They compile and run JAX functions on shares."""
 
 import json
 import time
@@ -16,47 +16,56 @@ from spu.utils import frontend
 Array = NDArray[Any]
 Secret = Any  # a JAX tracer, which SPU evaluates on shares
 
-PARTIES = (0, 1)
 FRACTION_BITS = 24
 SECRET = libspu.Visibility.VIS_SECRET
 
 
-class Machine:
-    """Both parties' runtimes, kept for the whole tree. Values stay in them, under names."""
+def connect(routes: list[list[str]], party: int) -> Any:
+    """`routes[i][j]` is where party i reaches party j. If they are empty, the link is in memory."""
+    link = libspu.link.Desc()
+    link.recv_timeout_ms = link.http_timeout_ms = 600_000  # a party may be busy for long
+    for peer, address in enumerate(routes[party]):
+        link.add_party(f"party{peer}", address or f"thread{peer}")
+    create = libspu.link.create_brpc if routes[0][0] else libspu.link.create_mem
+    return create(link, party)
 
-    def __init__(self, ot_kind: str) -> None:
+
+class Machine:
+    """All parties' runtimes, kept for the whole job. Values stay in them, under names."""
+
+    def __init__(self, routes: list[list[str]], ot_kind: str, pack: bool) -> None:
+        """Two parties run Cheetah on that kind of OT, and three run ABY3."""
+        parties = range(len(routes))
         settings = {
-            "protocol": "CHEETAH",
+            "protocol": "CHEETAH" if len(parties) == 2 else "ABY3",
             "field": "FM64",
             "fxp_fraction_bits": FRACTION_BITS,
-            # Packing a matrix product saves bytes but costs time, and time is what we compare.
-            "cheetah_2pc_config": {"ot_kind": ot_kind, "disable_matmul_pack": True},
+            # Packing a matrix product saves bytes but costs time.
+            "cheetah_2pc_config": {"ot_kind": ot_kind, "disable_matmul_pack": not pack},
             "experimental_enable_colocated_optimization": True,  # an input stays with its owner
             "enable_pphlo_profile": True,  # logs the traffic
         }
         config = libspu.RuntimeConfig()
         config.ParseFromJsonString(json.dumps(settings))
-        link = libspu.link.Desc()
-        link.recv_timeout_ms = 600_000  # one party may be busy with a large product
-        for party in PARTIES:
-            link.add_party(f"party{party}", f"thread{party}")
         self.seconds_compiling = 0.0
-        self._io = spu.Io(len(PARTIES), config)
-        self._threads = ThreadPoolExecutor(len(PARTIES))
+        self._io = spu.Io(len(parties), config)
+        self._threads = ThreadPoolExecutor(len(parties))
         self._types: dict[str, Any] = {}
         self._runtimes = list(
             self._threads.map(
-                lambda party: spu.Runtime(libspu.link.create_mem(link, party), config), PARTIES
+                lambda party: spu.Runtime(connect(routes, party), config), parties
             )
         )
 
     def put(self, name: str, value: Array, owner: int) -> None:
+        """A party's private input."""
         shares = self._io.make_shares(value, SECRET, owner)
         for runtime, share in zip(self._runtimes, shares, strict=True):
             runtime.set_var(name, share)
         self._types[name] = jax.ShapeDtypeStruct(value.shape, value.dtype)
 
     def run(self, output: str, circuit: Callable[..., Secret], *inputs: str) -> None:
+        """Keep the circuit's result in shares. Compiling is timed apart."""
         start = time.perf_counter()
         program, result = frontend.compile(
             frontend.Kind.JAX,
@@ -72,5 +81,6 @@ class Machine:
         list(self._threads.map(lambda runtime: runtime.run(program), self._runtimes))
 
     def open(self, circuit: Callable[..., Secret], *inputs: str) -> Array:
+        """Tell all parties the circuit's result."""
         self.run("opened", lambda *secrets: reveal(circuit(*secrets)), *inputs)
         return self._io.reconstruct([runtime.get_var("opened") for runtime in self._runtimes])

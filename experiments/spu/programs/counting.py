@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import jax.numpy as jnp
 import numpy as np
 
-from .machine import PARTIES, Array, Machine, Secret
+from .machine import Array, Machine, Secret
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,15 @@ def count_root(machine: Machine, holdings: list[OwnRows], vertical: bool) -> Non
     """Every row is in the root, so each party counts alone in either partition."""
     for party, holding in enumerate(holdings):
         machine.put(f"own{party}", holding.one_hot.sum(axis=0, dtype=np.int64)[None], party)
-    machine.run(
-        "histograms", (lambda *own: jnp.hstack(own)) if vertical else jnp.add, "own0", "own1"
-    )
+    join = (lambda *own: jnp.hstack(own)) if vertical else _add
+    machine.run("histograms", join, *_own(holdings))
 
 
 def count_horizontal(machine: Machine, holdings: list[OwnRows], masks: list[Array]) -> None:
-    for party in PARTIES:
+    for party in range(len(holdings)):
         counts = masks[party].astype(np.float32) @ holdings[party].one_hot
         machine.put(f"own{party}", counts.astype(np.int64), party)
-    machine.run("histograms", jnp.add, "own0", "own1")
+    machine.run("histograms", _add, *_own(holdings))
 
 
 def count_vertical(machine: Machine, holdings: list[OwnRows], masks: list[Array]) -> None:
@@ -50,7 +49,15 @@ def count_vertical(machine: Machine, holdings: list[OwnRows], masks: list[Array]
         members = (mask0 + mask1 - 1) * mask1
         return jnp.vstack([table0.T @ members.T, table1.T @ members.T]).T
 
-    for party in PARTIES:
+    for party in range(len(holdings)):
         machine.put(f"mask{party}", masks[party].astype(np.int64), party)
         machine.put(f"table{party}", holdings[party].one_hot.astype(np.int64), party)
     machine.run("histograms", histograms, "mask0", "mask1", "table0", "table1")
+
+
+def _add(*counts: Secret) -> Secret:
+    return sum(counts[1:], counts[0])
+
+
+def _own(holdings: list[OwnRows]) -> list[str]:
+    return [f"own{party}" for party in range(len(holdings))]

@@ -9,11 +9,12 @@ from .counting import OwnRows, count_horizontal, count_root, count_vertical
 from .machine import Array, Machine
 
 
-def halve(codes: Array, widths: Array, vertical: bool) -> list[OwnRows]:
-    k, rows = codes.shape
+def deal(codes: Array, widths: Array, vertical: bool, parties: int) -> list[OwnRows]:
+    """Even parts of the rows, or halves of the attributes."""
+    k = len(codes)
     if vertical:
         return [OwnRows.of(codes, widths, half) for half in (range(k // 2), range(k // 2, k))]
-    return [OwnRows.of(half, widths, range(k)) for half in np.hsplit(codes, [rows // 2])]
+    return [OwnRows.of(part, widths, range(k)) for part in np.array_split(codes, parties, axis=1)]
 
 
 def grow(
