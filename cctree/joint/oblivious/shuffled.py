@@ -28,7 +28,7 @@ _CELLS_AT_ONCE = 1 << 18  # agreed
 
 def share_width(plan: Plan) -> int:
     """Bits that hold a count or a value's index."""
-    return max(plan.max_rows, int(plan.schema.widths.max()), 2).bit_length()
+    return max(plan.max_rows, int(plan.schema.widths.max()), 2).bit_length() + 1
 
 
 def conversions(schema: Schema, rows: int) -> Iterator[tuple[Integers, slice]]:
@@ -42,7 +42,7 @@ def conversions(schema: Schema, rows: int) -> Iterator[tuple[Integers, slice]]:
 
 class ShuffledDecider:
     def __init__(self, circuits: OtCircuits, plan: Plan, codes: Integers) -> None:
-        self._circuits, self._circuit = circuits, DecisionCircuit(circuits, plan)
+        self._circuits, self._circuit = circuits, DecisionCircuit(circuits, plan.problem)
         self._min_size = plan.method.thresholds.min_size
         schema, rows = plan.schema, codes.shape[1]
         self._columns = columns = Columns(codes, schema.widths, np.array(plan.owners))
