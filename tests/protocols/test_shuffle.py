@@ -82,4 +82,6 @@ def test_shuffled_cells_add_up_to_the_items_indicators():
         return shuffled_cells(transfers, ColumnShares(own, me, held_by(own, (0, 1)), dealt), 10)
 
     expected = np.vstack([indicators[1:] for indicators in whole]).T
-    assert sorted((sum(both(run)) % 2**10).tolist()) == sorted(expected.tolist())
+    cells = (sum(both(run)) % 2**10).tolist()
+    assert sorted(cells) == sorted(expected.tolist())
+    assert cells != expected.tolist()
