@@ -1,6 +1,7 @@
 """From cells of any type to columns of text. The work is done once for each distinct value."""
 
 import datetime
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cctree.schema import Attribute
-from cctree.spelling import NUMBER, tidy
+from cctree.spelling import tidy
+from cctree.tables.bins import in_bins
 from cctree.tables.table import Column
 from protocols.arrays import Bools, Integers
 
@@ -97,16 +99,6 @@ def are_blank(cells: pa.Array) -> Bools:
     return pc.binary_length(pc.utf8_trim_whitespace(cells)).to_numpy() == 0
 
 
-def in_bins(texts: pa.StringArray, attribute: Attribute) -> pa.StringArray:
-    """Each number replaced by the name of its interval."""
-    # Only before exactly three digits could a comma be separating thousands.
-    pointed = pc.replace_substring_regex(texts, r"^([+-]?\d+),(\d{1,2}|\d{4,})$", r"\1.\2")
-    numeric = pc.match_substring_regex(pointed, f"^{NUMBER}$")
-    numbers = pointed.filter(numeric).cast(pa.float64()).to_numpy()
-    intervals = np.searchsorted(attribute.bins, numbers, side="right")
-    return pc.replace_with_mask(texts, numeric, pa.array(attribute.intervals).take(intervals))
-
-
 def _as_array(cells: Cells) -> pa.Array:
     """Python's objects become text here, and so do types that Arrow stores for other libraries."""
     if isinstance(cells, pa.ChunkedArray):
@@ -135,6 +127,11 @@ def _as_texts(values: pa.Array) -> pa.StringArray:
     if values.type in _TEXT_TYPES or pa.types.is_integer(values.type):
         texts = values.cast(pa.string())
         return texts.fill_null("") if texts.null_count else texts
+    if pa.types.is_timestamp(values.type) and values.type.tz is None:
+        with suppress(pa.ArrowInvalid):  # it has nanoseconds
+            texts = values.cast(pa.timestamp("us")).cast(pa.string()).fill_null("")
+            days = pc.replace_substring(texts, " 00:00:00.000000", "")
+            return pc.replace_substring(days, ".000000", "")
     if not pa.types.is_floating(values.type):
         return pa.array(map(cell_text, values.to_pylist()), pa.string())
     numbers = values.to_numpy(zero_copy_only=False)  # NumPy prints each width with its precision

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cctree.schema import Schema
-from cctree.tables.codes import encode, require_columns
+from cctree.tables.codes import encode, encoder
 from cctree.tables.parquet import files_in, read_parquet, row_groups
 from cctree.tables.source import Request, collect
 from cctree.tables.table import Table
@@ -53,8 +53,8 @@ def open_counter(table: Table, schema: Schema) -> RowCounter:
     """Check every row against the schema now, so that a joint run does not fail half way."""
     if table.in_memory:
         return Rows(schema, encode(table, schema))
-    require_columns(table, list(schema.names))
-    codes = [_task(partial(encode, schema=schema), partition) for partition in table.partitions]
+    encode_piece = encoder(table, schema)
+    codes = [_task(encode_piece, partition) for partition in table.partitions]
     if _on_cluster() or len(table) * len(schema) <= CACHED_CELLS:
         codes = _dask().persist(*codes)  # a cluster's workers spill to disk
     return _PartitionCounter(codes, over_partitions(codes, _row_count, _total))

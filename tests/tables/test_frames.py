@@ -1,6 +1,7 @@
 """DataFrames and arrays give the categories of the CSV file that they stand for."""
 
 import io
+from datetime import datetime, time
 from decimal import Decimal
 
 import numpy as np
@@ -98,6 +99,12 @@ def test_an_ordered_categorical_keeps_its_order():
 @given(st.lists(st.floats() | st.integers(-(10**10), 10**10).map(float), min_size=1))
 def test_a_float_has_one_spelling(numbers):
     assert cells(read_table(pd.DataFrame({"a": numbers}))) == {"a": list(map(cell_text, numbers))}
+
+
+@given(st.lists(st.datetimes() | st.dates().map(lambda day: datetime.combine(day, time()))))
+def test_a_time_has_one_spelling(times):
+    table = read_table(pa.table({"a": pa.array(times, pa.timestamp("us"))}))
+    assert cells(table) == {"a": list(map(cell_text, times))}
 
 
 def test_ids_may_be_the_index():
