@@ -36,9 +36,9 @@ SEVERAL = st.lists(trees(), min_size=1, max_size=4)
 
 
 @settings(max_examples=80)
-@given(SEVERAL, st.sampled_from([1, 7, 1 << 16]))
-def test_the_result_is_table_2s(inputs, batch):
-    with patch.object(merge, "_BATCH", batch):
+@given(SEVERAL, st.sampled_from([1, 7, 1 << 16]), st.sampled_from([1, 3, 1000]))
+def test_the_result_is_table_2s(inputs, batch, worth_copying):
+    with patch.multiple(merge, _BATCH=batch, _WORTH_COPYING=worth_copying):
         composed = compose_trees(inputs)
     expected = tree_of(compose_term(sum_of(inputs)).result)
     assert leaves(composed) == leaves(expected)
@@ -74,6 +74,7 @@ def test_a_tree_composed_with_itself_or_a_leaf_is_unchanged(one):
 
 
 @given(SEVERAL)
+@patch.object(merge, "_WORTH_COPYING", 2)
 def test_the_node_limit_is_exact(inputs):
     composed = compose_trees(inputs)
     assert compose_trees(inputs, len(composed)) == composed
