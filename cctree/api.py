@@ -22,6 +22,9 @@ from protocols.errors import InputError
 def fit_jointly(
     frames: Sequence[Any],
     *,
+    n_clusters: int | None = None,
+    epsilon: float | None = None,
+    describe: Iterable[str] = (),
     min_size: int = Thresholds.min_size,
     purity: float = Thresholds.purity,
     partition: str = Method.partition,
@@ -53,7 +56,7 @@ def fit_jointly(
         raise InputError("schema must be a Schema, as Schema.of makes from a dict, or a path.")
     id_columns = _names(id_column)
     method = Method.of(
-        Thresholds(_plain(min_size), _plain(purity)),
+        Thresholds(*map(_plain, (min_size, purity, n_clusters, epsilon))),
         partition=partition,
         protocol=protocol,
         backend=backend,
@@ -68,7 +71,7 @@ def fit_jointly(
     return fit(
         frames,
         method,
-        Selection(schema, _names(ignore), separator),
+        Selection(schema, _names(ignore), separator, _names(describe)),
         id_columns=id_columns,
         max_rows=_plain(max_rows),
         check=check,

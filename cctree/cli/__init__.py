@@ -43,6 +43,7 @@ FLAGS = {
     "id_column": "--id",
     "n_clusters": "--clusters",
     "name": "--as",
+    "samples": "--privacy-samples",
 }
 _SETTING = re.compile(r"(?<![^\s(])`([a-z_]+)(?:=([^`]+))?`")
 _QUOTES = "'\"[]"

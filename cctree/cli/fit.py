@@ -68,7 +68,9 @@ def run(args: argparse.Namespace) -> None:
     outcome = fit(
         args.data,
         method,
-        Selection(args.schema and load_schema(args.schema), args.ignore, args.separator),
+        Selection(
+            args.schema and load_schema(args.schema), args.ignore, args.separator, args.describe
+        ),
         id_columns=args.id,
         max_rows=args.max_rows,
         check=privacy_check_from(args),

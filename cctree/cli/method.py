@@ -14,18 +14,37 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the flags that `method_from` reads."""
     tree = parser.add_argument_group("the tree")
     tree.add_argument(
+        "--clusters",
+        type=int,
+        metavar="K",
+        help="find this many segments, each a few rules (default: the papers' tree, of very many)",
+    )
+    tree.add_argument(
+        "--describe",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="with --clusters: profile this column, but keep it out of the clustering; repeatable",
+    )
+    tree.add_argument(
+        "--epsilon",
+        type=float,
+        metavar="E",
+        help="with --clusters: add noise for differential privacy; 1 is usual, and less hides more",
+    )
+    tree.add_argument(
         "--min-size",
         type=int,
         default=20,
         metavar="N",
-        help="a node with fewer rows is a leaf (default: 20)",
+        help="a node with fewer rows is a leaf; with --clusters, no leaf has fewer (default: 20)",
     )
     tree.add_argument(
         "--purity",
         type=float,
         default=0.3,
-        metavar="E",
-        help="a node whose mean entropy is at most this many bits is a leaf (default: 0.3)",
+        metavar="BITS",
+        help="the papers' tree: a node of no more mean entropy is a leaf (default: 0.3)",
     )
     joint = parser.add_argument_group("the joint run")
     joint.add_argument(
@@ -45,7 +64,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
         "--match",
         choices=("same", "intersection"),
         default="same",
-        help="vertical: both hold the same IDs (the default), or learn and use those in common",
+        help="vertical: all hold the same IDs (the default), or learn and use those in common",
     )
     joint.add_argument(
         "--exact-ids",
@@ -64,10 +83,11 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     )
     joint.add_argument(
         "--reveal",
-        choices=("sizes", "labels"),
+        choices=("sizes", "labels", "profiles"),
         action="append",
         default=[],
-        help="also reveal the clusters' sizes, or each vertical row's cluster; repeatable",
+        help="also reveal the clusters' sizes, each vertical row's cluster, or with --clusters "
+        "each cluster's share of each value; repeatable",
     )
     joint.add_argument(
         "--digits",
@@ -89,7 +109,7 @@ def method_from(args: argparse.Namespace, holders: int = 2) -> "Method":
     from cctree.joint.method import Method
 
     return Method.of(
-        Thresholds(args.min_size, args.purity),
+        Thresholds(args.min_size, args.purity, args.clusters, args.epsilon),
         partition=args.partition,
         protocol=args.protocol,
         backend=args.backend,

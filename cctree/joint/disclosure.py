@@ -91,7 +91,7 @@ def _by_matching(plan: Plan) -> _Entries:
     if method.intersects and plan.holders == 2:
         what = "the IDs they have in common, and the other's number of rows"
     elif method.intersects:
-        what = "the IDs that all of them hold, and each other's numbers of rows"
+        what = "the IDs that all of them hold, and up to every other's number of rows"
     if method.thresholds.epsilon:
         what += ". This lies outside epsilon: no noise hides it"
     yield plan.named(range(plan.holders)), what

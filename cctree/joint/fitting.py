@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from cctree.central import central_tree
+from cctree.clusters.privacy import too_few_rows
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint import local
 from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
 from cctree.joint.plan import Plan, default_max_rows, owners_of, protocol_of
+from cctree.joint.problem import Problem
 from cctree.joint.rows import OwnRows
-from cctree.joint.run import with_own_labels
+from cctree.joint.run import shortfall_notes, with_own_labels
 from cctree.joint.selection import Selection, Survey
 from cctree.schema import Schema
 from cctree.tables import held_attributes
@@ -24,6 +26,11 @@ from cctree.tree.growth import Progress
 from protocols.errors import InputError
 from protocols.network.cost import Cost
 from protocols.network.launch import started
+
+_NO_PROFILES = (
+    "A described column is profiled only in each party's own rows. "
+    "For the joint profiles.csv, add `reveal='profiles'`."
+)
 
 
 def fit(
@@ -54,10 +61,15 @@ def fit(
     names = (*_party_names(sources), *(f"helper {n + 1}" for n in range(helpers)))
     tables = [*zip(sources, ids, strict=True), *[(None, None)] * helpers]
     jobs = [partial(local.play, source, column, selection, check) for source, column in tables]
-    with started(jobs, names, hubs=hubs, preload=[local.__name__, protocol.__module__]) as parties:
+    shared = [local.__name__, protocol.__module__, "pandas"]  # imported once, for all processes
+    with started(jobs, names, hubs=hubs, preload=shared) as parties:
         surveys = parties.questions()[: len(sources)]
         schema, notes = selection.settle(surveys, method.vertical)
-        parties.answer(_plan(schema, method, max_rows, names, surveys))
+        plan = _plan(schema, method, max_rows, names, surveys)
+        notes += _cautions(plan.problem, surveys, method.vertical, bounded=max_rows is not None)
+        if any(attribute.described for attribute in schema) and not method.reveal_profiles:
+            notes += (_NO_PROFILES,)
+        parties.answer(plan)
         outcomes: list[Outcome] = parties.results(progress)
     return replace(
         outcomes[hubs[0]],
@@ -87,10 +99,13 @@ def _fit_one(
     schema, notes = selection.settle([survey], vertical=False)
     if max_rows is not None and len(table) > max_rows:
         raise InputError(f"{table.origin} has more than max_rows = {max_rows:,} rows.")
+    problem = Problem(schema, method.thresholds, max_rows or default_max_rows(len(table)))
+    problem.check()
+    notes += _cautions(problem, [survey], False, bounded=max_rows is not None)
     own = OwnRows.of(table, schema, method.id_column)
     del table
-    tree = central_tree(schema, method.thresholds, own.rows, progress)
-    outcome = Outcome(tree, Cost(0), {}, notes=notes, data=(own.origin,))
+    tree = central_tree(schema, method.thresholds, own.rows, progress, problem.max_rows)
+    outcome = Outcome(tree, Cost(0), {}, notes=notes + shortfall_notes(tree), data=(own.origin,))
     outcome = with_own_labels(outcome, _party_names([source])[0], own)
     return replace(outcome, cost=Cost(time.perf_counter() - start))
 
@@ -111,6 +126,28 @@ def _plan(
     if method.vertical:
         owners = owners_of(schema, [held_attributes(survey.names, schema) for survey in surveys])
     return Plan(schema, method, max_rows, names, owners, len(names) - len(surveys))
+
+
+def _joint_rows(surveys: Sequence[Survey], vertical: bool) -> int:
+    """At most: an intersection may leave fewer."""
+    return (min if vertical else sum)(survey.rows for survey in surveys)
+
+
+def _cautions(
+    problem: Problem, surveys: Sequence[Survey], vertical: bool, *, bounded: bool
+) -> tuple[str, ...]:
+    """What stands between a noisy tree and its promise."""
+    if not problem.thresholds.epsilon:
+        return ()
+    rows = _joint_rows(surveys, vertical)
+    notes = [too_few_rows(problem.schema, problem.thresholds, rows, vertical)]
+    if surveys[0].draft or not (bounded or vertical):
+        notes.append(
+            "Epsilon does not cover what was read off the tables beforehand: which values occur, "
+            "and roughly how many rows there are. Before you publish the tree, give a `schema` "
+            "and a `max_rows` that do not depend on the data."
+        )
+    return tuple(filter(None, notes))
 
 
 def _party_names(sources: Sequence[Any]) -> list[str]:

@@ -10,7 +10,7 @@ from protocols.errors import InputError
 
 PARTITIONS = ("horizontal", "vertical")
 MATCHES = ("same", "intersection")
-REVEALS = ("sizes", "labels")
+REVEALS = ("sizes", "labels", "profiles")
 MAX_DIGITS = 9
 DEFAULT_BUDGET = 4_000_000_000
 
@@ -43,6 +43,13 @@ class Method:
                 "Matching rows and naming who gets labels are for vertical data. "
                 "Leave them out, or add `partition='vertical'`."
             )
+        if self.reveal_profiles and not self.thresholds.n_clusters:
+            raise InputError("Only a tree of K clusters has profiles. Give `n_clusters` too.")
+        if self.label_receivers and self.thresholds.epsilon:
+            raise InputError(
+                "A vertical row's cluster shows that person's values, which no noise in the tree "
+                "hides. Leave out `reveal='labels'` or `epsilon`."
+            )
         if self.digits is not None and not 0 <= self.digits <= MAX_DIGITS:
             raise InputError(f"`digits` must be from 0 to {MAX_DIGITS}, not {self.digits}.")
         if self.budget < 1:
@@ -57,7 +64,12 @@ class Method:
         for what in reveal:
             _require_one_of("reveal", what, REVEALS)
         given = {name: value for name, value in choices.items() if value is not None}
-        method = cls(thresholds, reveal_sizes="sizes" in reveal, **given)
+        method = cls(
+            thresholds,
+            reveal_sizes="sizes" in reveal,
+            reveal_profiles="profiles" in reveal,
+            **given,
+        )
         wanted = method.vertical and "labels" in reveal
         return replace(method, label_receivers=tuple(range(holders))) if wanted else method
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from cctree.composition.privacy import PrivacyCheck
-from cctree.criterion import score_bits
 from cctree.joint import PROTOCOLS
 from cctree.joint.method import Method
 from cctree.joint.problem import Problem
@@ -24,6 +23,7 @@ from protocols.network.mesh import Network
 MAX_HOLDERS = 100
 MAX_PARTIES = MAX_HOLDERS + 2
 EVERYONE = "Every party"
+PAPERS_TREE = "the clusters' rules, and which clusters are small and which are uniform"
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "computing", self._roles.computing)
-        if type(self.max_rows) is not int or self.max_rows < 1:
-            raise InputError(f"max_rows must be a whole number, 1 or more, not {self.max_rows!r}.")
-        score_bits(self.schema, self.max_rows)
+        self.problem.check()
         holders = set(range(self.holders))
         if self.method.vertical and (
             len(self.owners) != len(self.schema) or not set(self.owners) <= holders
@@ -125,6 +123,7 @@ class Protocol:
                 f"data, not {holders}."
             )
         chosen = {
+            "n_clusters": method.thresholds.n_clusters,
             "backend": method.backend,
             "helpers": helpers,
             "computing": holders + helpers > 2 and computing,

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from cctree.criterion import Thresholds
+from cctree.criterion import Thresholds, score_bits
 from cctree.schema import Schema
+from cctree.spelling import listed
+from protocols.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,16 @@ class Problem:
     schema: Schema
     thresholds: Thresholds
     max_rows: int
+
+    def check(self) -> None:
+        """Refuse parts that do not go together."""
+        if type(self.max_rows) is not int or self.max_rows < 1:
+            raise InputError(f"max_rows must be a whole number, 1 or more, not {self.max_rows!r}.")
+        if self.thresholds.n_clusters:
+            return
+        score_bits(self.schema, self.max_rows)
+        if described := [attribute.name for attribute in self.schema if attribute.described]:
+            raise InputError(
+                f"Only a tree of K clusters can describe a column such as {listed(described)}. "
+                "Give `n_clusters` too."
+            )

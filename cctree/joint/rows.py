@@ -1,5 +1,6 @@
 """What a party brings to a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -23,6 +24,7 @@ class OwnRows:
     id_column: str | None = None
     origin: str = ""
     keys: "pa.Array | None" = None  # vertical: the IDs as they are matched, if spelt otherwise
+    attributes: Sequence[int] | None = None  # vertical: those that it holds; other codes are 0
 
     @classmethod
     def of(cls, table: Table, schema: Schema, id_column: str | None = None) -> Self:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cctree.clusters.counting import cluster_histograms
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint.matching import matched_rows
 from cctree.joint.outcome import Labels, Outcome
@@ -12,12 +13,15 @@ from cctree.joint.plan import Grown, Plan
 from cctree.joint.rows import OwnRows
 from cctree.tables import Table, encode, id_keys
 from cctree.tree.growth import Progress
-from cctree.tree.tree import NO_CLUSTER, Tree
+from cctree.tree.nodes import NO_CLUSTER
+from cctree.tree.tree import Tree
 from protocols import psi
 from protocols.arrays import Integers
 from protocols.clear import add_up
 from protocols.errors import InputError
 from protocols.network.mesh import Network
+
+_CHARTED_CELLS, _CHARTED_ROWS = 2_000_000, 1_000_000  # local: for the papers' tree
 
 
 def hold(
@@ -38,8 +42,10 @@ def hold(
     if not method.vertical:
         return OwnRows.of(table, plan.schema, id_column)
     keys = id_keys(table, method.exact_ids)
-    attributes = [j for j in plan.attributes_of(me) if tree is None or j in tree.verdicts]
-    return OwnRows(encode(table, plan.schema, attributes), table.ids, id_column, table.origin, keys)
+    attributes = [j for j in plan.attributes_of(me) if tree is None or j in tree.used]
+    return OwnRows(
+        encode(table, plan.schema, attributes), table.ids, id_column, table.origin, keys, attributes
+    )
 
 
 def take_part(
@@ -64,7 +70,8 @@ def take_part(
         grown = _on_matched_rows(network, plan, own, grow_vertical)
     else:
         grown = protocol.grow_horizontal(network, plan, own, check, progress)
-    return _finish(network, plan, own, grown)
+    notes = (*grown.notes, *shortfall_notes(grown.tree))
+    return _finish(network, plan, own, grown._replace(notes=notes))
 
 
 def assign_jointly(network: Network, plan: Plan, tree: Tree, holding: OwnRows | None) -> Outcome:
@@ -84,8 +91,33 @@ def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Out
     """
     if holding is None or holding.codes is None or (outcome.plan and outcome.plan.method.vertical):
         return outcome
-    labels = Labels(outcome.tree.assign(holding.codes), holding.ids, holding.id_column)
+    labels = _labels(outcome.tree, outcome.tree.assign(holding.codes), holding)
     return replace(outcome, labels={name: labels})
+
+
+def shortfall_notes(tree: Tree) -> tuple[str, ...]:
+    """Says so if there are fewer clusters than were asked for."""
+    wanted, found = tree.thresholds.n_clusters or 0, tree.cluster_count
+    if found >= wanted:
+        return ()
+    return (
+        f"The data allow only {found} of the {wanted} clusters asked for: no further rule would "
+        f"leave enough rows on both sides. More columns or a lower `min_size` may help.",
+    )
+
+
+def _labels(tree: Tree, clusters: Integers, own: OwnRows) -> Labels:
+    """With the counts for a report's charts, unless the tree has profiles or they would be slow."""
+    assert own.codes is not None
+    schema, counts = tree.schema, None
+    cheap = tree.cluster_count * schema.columns <= _CHARTED_CELLS and len(clusters) <= _CHARTED_ROWS
+    if tree.profiles is None and (tree.grouping or cheap):
+        labelled = clusters != NO_CLUSTER
+        codes = own.codes if labelled.all() else own.codes[:, labelled]
+        counts = cluster_histograms(schema, codes, clusters[labelled], tree.cluster_count)
+        if own.attributes is not None:
+            counts *= np.isin(schema.column_attributes, own.attributes)
+    return Labels(clusters, own.ids, own.id_column, counts)
 
 
 def _no_rows(plan: Plan) -> OwnRows:
@@ -129,5 +161,5 @@ def _finish(network: Network, plan: Plan, own: OwnRows, grown: Grown) -> Outcome
     notes = (*grown.notes, network.unconfirmed) if network.unconfirmed else grown.notes
     labels = {}
     if grown.clusters is not None:
-        labels[plan.names[network.me]] = Labels(grown.clusters, own.ids, own.id_column)
+        labels[plan.names[network.me]] = _labels(grown.tree, grown.clusters, own)
     return Outcome(grown.tree, cost, labels, plan, notes, (own.origin,) if own.origin else ())

@@ -29,6 +29,7 @@ class Selection:
     schema: Schema | None = None
     ignore: Sequence[str] = ()
     separator: str | None = None
+    describe: Sequence[str] = ()  # profiled, but not used to form the clusters
 
     def read(self, source: Any, id_column: str | None) -> tuple[Table, Survey]:
         """One table, and what it holds."""
@@ -51,4 +52,5 @@ class Selection:
         if vertical:
             notes += overlap_notes([survey.names for survey in surveys])
         drafts = [survey.draft for survey in surveys if survey.draft]
-        return self.schema or settle_schema(drafts, vertical=vertical), tuple(notes)
+        schema = self.schema or settle_schema(drafts, vertical=vertical)
+        return schema.describing(self.describe), tuple(notes)

@@ -16,7 +16,8 @@ from cctree.joint.pacing import paced_own_tree
 from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
 from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress
-from cctree.tree.tree import MAX_NODES, Tree
+from cctree.tree.nodes import MAX_NODES
+from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.errors import Error, InputError, PeerError
 from protocols.network.mesh import Network
@@ -54,7 +55,7 @@ class Compose(Protocol):
             )
         if check:
             check.attributes(plan.schema)  # refuses a misspelt column before any work is done
-        own_tree = paced_own_tree(plan, own.counter(plan.schema), progress)
+        own_tree = paced_own_tree(plan.problem, own.counter(plan.schema), progress)
         withdrew, notes = False, list[str]()
         if check and own.codes is not None:
             withdrew, notes = _decide(network.names[network.me], own_tree, own.codes, check)

@@ -3,20 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint.oblivious.budget import WithinBudget
+from cctree.joint.oblivious.clusters import JointClusters
 from cctree.joint.oblivious.decider import HorizontalCounts, ObliviousDecider
 from cctree.joint.oblivious.estimate import shuffles
 from cctree.joint.oblivious.labels import reveal_labels
 from cctree.joint.oblivious.shuffled import ShuffledDecider
 from cctree.joint.oblivious.vertical import VerticalCounts
 from cctree.joint.pacing import FixedTimeCounter
-from cctree.joint.plan import EVERYONE, MAX_HOLDERS, Grown, Plan, Protocol
+from cctree.joint.plan import EVERYONE, MAX_HOLDERS, PAPERS_TREE, Grown, Plan, Protocol
 from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress, grow
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
+from protocols.backends.interface import Circuits
 from protocols.backends.ot import OtCircuits
+from protocols.columns import Columns
+from protocols.errors import InputError
 from protocols.network.mesh import Network
 
 
@@ -26,12 +32,22 @@ class Oblivious(Protocol):
     name = "oblivious"
     task = "circuits"
     max_holders = {"horizontal": MAX_HOLDERS, "vertical": 2}  # noqa: RUF012
-    options = frozenset({"backend", "helpers", "computing", "reveal", "budget_bytes", "assign"})
+    options = frozenset(
+        {"backend", "helpers", "computing", "reveal", "budget_bytes", "assign", "n_clusters"}
+    )
+
+    def check(self, plan: Plan) -> None:
+        if plan.method.thresholds.n_clusters:
+            _joint_clusters(plan, 0)  # refuses a schema with too many tests
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
-        yield EVERYONE, "the tree, with each leaf marked small or pure"
-        if not plan.method.vertical:
-            yield EVERYONE, "whether they hold more than max_rows rows in all"
+        thresholds = plan.method.thresholds
+        if thresholds.n_clusters:
+            yield EVERYONE, "the clusters' rules, with every split and merge that led to them"
+        else:
+            yield EVERYONE, PAPERS_TREE
+        if not plan.method.vertical and not thresholds.epsilon:
+            yield EVERYONE, f"whether all together hold more than {plan.max_rows:,} rows"
 
     def grow_horizontal(
         self,
@@ -44,8 +60,13 @@ class Oblivious(Protocol):
         assert plan.backend
         counter = own.counter(plan.schema)
         if plan.backend.private:
-            counter = FixedTimeCounter(counter, plan)
+            counter = FixedTimeCounter(counter, plan.problem)
         circuits = plan.backend.open_circuits(network)
+        if not plan.method.thresholds.epsilon:  # with noise, even this one bit would show too much
+            _require_room(circuits, plan, len(counter))
+        if plan.method.thresholds.n_clusters:
+            clusters = _joint_clusters(plan, network.me)
+            return Grown(clusters.horizontal(circuits, counter, plan.holders, progress))
         decider = ObliviousDecider(circuits, plan, HorizontalCounts(circuits, plan, counter))
         return Grown(_grow(plan, decider, WithinBudget(plan, 0), progress))
 
@@ -56,6 +77,9 @@ class Oblivious(Protocol):
         budget = WithinBudget(plan, codes.shape[1])
         circuits = plan.backend.open_circuits(network)
         decider: ObliviousDecider | ShuffledDecider
+        if plan.method.thresholds.n_clusters:
+            columns = Columns(codes, plan.schema.widths, np.array(plan.owners))
+            return Grown(_joint_clusters(plan, network.me).vertical(circuits, columns, progress))
         if shuffles(plan):
             assert isinstance(circuits, OtCircuits)
             decider = ShuffledDecider(circuits, plan, codes)
@@ -73,6 +97,27 @@ class Oblivious(Protocol):
         WithinBudget(plan, codes.shape[1]).allow_labels(tree)
         circuits = plan.backend.open_circuits(network)
         return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
+
+
+def _joint_clusters(plan: Plan, me: int) -> JointClusters:
+    """Noise comes from enough parties that no group which the run holds against knows it all."""
+    method, parties = plan.method, len(plan.names)
+    noisy = plan.computing or range(max(2, (parties + 1) // 2))
+    return JointClusters(
+        plan.problem, me, noisy, sizes=method.reveal_sizes, profiles=method.reveal_profiles
+    )
+
+
+def _require_room(circuits: Circuits, plan: Plan, own_rows: int) -> None:
+    """Each party has checked its own rows. Too many in all would wrap the circuit's numbers."""
+    width = (plan.max_rows * plan.holders).bit_length() + 1
+    room = circuits.constant(np.array([plan.max_rows])) - circuits.total(
+        np.array([own_rows]), width
+    )
+    if circuits.reveal(circuits.is_negative(room, width), 1)[0]:
+        raise InputError(
+            f"Together the parties hold more than max_rows = {plan.max_rows:,} rows. Raise it."
+        )
 
 
 def _grow(

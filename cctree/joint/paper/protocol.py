@@ -7,7 +7,7 @@ from cctree.joint.pacing import FixedTimeCounter
 from cctree.joint.paper.horizontal import grow_horizontal
 from cctree.joint.paper.rounding import Rounding
 from cctree.joint.paper.vertical import grow_vertical
-from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.plan import EVERYONE, PAPERS_TREE, Grown, Plan, Protocol
 from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress
 from protocols.arrays import Integers
@@ -36,7 +36,7 @@ class Paper(Protocol):
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         holders = plan.named(range(plan.holders))
-        yield EVERYONE, "the tree, with each leaf marked small or pure"
+        yield EVERYONE, PAPERS_TREE
         if plan.method.vertical:
             yield EVERYONE, "the purity of each node that is not small"
             yield (
@@ -62,7 +62,7 @@ class Paper(Protocol):
         assert plan.backend
         counter = own.counter(plan.schema)
         if plan.backend.private:
-            counter = FixedTimeCounter(counter, plan)
+            counter = FixedTimeCounter(counter, plan.problem)
         ratios = plan.backend.open_ratios(network)
         return Grown(grow_horizontal(ratios, plan, network.me, counter, progress))
 
