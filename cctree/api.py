@@ -1,7 +1,7 @@
 """Runs from Python: what `cctree fit` does, on tables in memory."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,10 @@ def fit_jointly(
     reveal: Iterable[str] = (),
     schema: Schema | str | Path | None = None,
     ignore: Iterable[str] = (),
+    columns: Iterable[str] | None = None,
+    bins: Mapping[str, Iterable[float | str]] | None = None,
+    keep: Iterable[str] = (),
+    merge: Iterable[str] = (),
     separator: str | None = None,
     max_rows: int | None = None,
     helpers: int = 0,
@@ -71,7 +75,16 @@ def fit_jointly(
     return fit(
         frames,
         method,
-        Selection(schema, _names(ignore), separator, _names(describe)),
+        Selection(
+            schema,
+            ignore=_names(ignore),
+            columns=None if columns is None else _names(columns),
+            describe=_names(describe),
+            bins={str(name): list(map(_plain, edges)) for name, edges in (bins or {}).items()},
+            keep=_names(keep),
+            merge=_names(merge),
+            separator=separator,
+        ),
         id_columns=id_columns,
         max_rows=_plain(max_rows),
         check=check,

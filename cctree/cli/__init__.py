@@ -5,9 +5,11 @@ them. They import NumPy and the rest inside `run`, so that `--help` answers at o
 """
 
 import argparse
+import ast
 import io
 import os
 import re
+import shlex
 import signal
 import sys
 from collections.abc import Callable, Collection, Sequence
@@ -46,7 +48,6 @@ FLAGS = {
     "samples": "--privacy-samples",
 }
 _SETTING = re.compile(r"(?<![^\s(])`([a-z_]+)(?:=([^`]+))?`")
-_QUOTES = "'\"[]"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -86,9 +87,19 @@ def in_flags(message: str, settings: Collection[str] | None = None) -> str:
     return _SETTING.sub(lambda match: _flag(*match.groups()), message)
 
 
-def _flag(setting: str, value: str | None) -> str:
+def _flag(setting: str, literal: str | None) -> str:
+    """As it can be pasted into a shell."""
     flag = FLAGS.get(setting, "--" + setting.replace("_", "-"))
-    return flag if value in (None, "True") else f"{flag} {str(value).strip(_QUOTES)}"
+    try:
+        value = ast.literal_eval(literal or "True")
+    except (ValueError, SyntaxError):
+        return f"{flag} {literal}"
+    if value is True:
+        return flag
+    if isinstance(value, dict):
+        value = [f"{name}={','.join(map(str, edges))}" for name, edges in value.items()]
+    items = map(str, value if isinstance(value, list) else [value])
+    return " ".join(f"{flag}{'=' if i.startswith('-') else ' '}{shlex.quote(i)}" for i in items)
 
 
 def _attempt(action: Callable[[], int | None]) -> tuple[str, int]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from cctree.cli import in_flags
 from cctree.cli.method import add_method_arguments, method_from
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
+from cctree.cli.schema import add_column_options, add_separator
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -27,16 +28,8 @@ def register(commands: "Commands") -> None:
     parser.add_argument(
         "--schema", type=Path, metavar="FILE", help="from `cctree schema` (default: drafted)"
     )
-    parser.add_argument(
-        "--ignore",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="a column to leave out; repeatable",
-    )
-    parser.add_argument(
-        "--separator", metavar="CHAR", help="between a text table's cells (default: detected)"
-    )
+    add_column_options(parser)
+    add_separator(parser)
     parser.add_argument(
         "--max-rows",
         type=int,
@@ -69,7 +62,14 @@ def run(args: argparse.Namespace) -> None:
         args.data,
         method,
         Selection(
-            args.schema and load_schema(args.schema), args.ignore, args.separator, args.describe
+            args.schema and load_schema(args.schema),
+            ignore=args.ignore,
+            columns=args.columns,
+            describe=args.describe,
+            bins=dict(args.bins),
+            keep=args.keep,
+            merge=args.merge,
+            separator=args.separator,
         ),
         id_columns=args.id,
         max_rows=args.max_rows,

@@ -1,13 +1,20 @@
 """Which columns of a user's tables are clustered, and the schema that follows from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from cctree.schema import Schema
-from cctree.spelling import listed
-from cctree.tables import Draft, Table, draft_schema, read_table, settle_schema
-from cctree.tables.review import overlap_notes
+from cctree.tables import (
+    Draft,
+    Table,
+    check_named,
+    draft_schema,
+    drafting_notes,
+    read_table,
+    settle_schema,
+)
+from cctree.tables.notes import shared_names
 from protocols.errors import InputError
 
 
@@ -28,29 +35,51 @@ class Selection:
 
     schema: Schema | None = None
     ignore: Sequence[str] = ()
-    separator: str | None = None
+    columns: Sequence[str] | None = None  # only these, and the described ones
     describe: Sequence[str] = ()  # profiled, but not used to form the clusters
+    bins: Mapping[str, Sequence[float | str]] = field(default_factory=dict)
+    keep: Sequence[str] = ()  # as in `settle_schema`
+    merge: Sequence[str] = ()
+    separator: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.schema and (self.bins or self.keep or self.merge):
+            raise InputError(
+                "A schema already says how each column is taken. "
+                "Leave out `bins`, `keep` and `merge`, or leave out `schema`."
+            )
 
     def read(self, source: Any, id_column: str | None) -> tuple[Table, Survey]:
         """One table, and what it holds."""
         table = read_table(
             source,
-            schema=self.schema,
+            schema=self._given,
             id_column=id_column,
             ignore=self.ignore,
+            columns=None if self.schema else self._wanted,
             separator=self.separator,
         )
-        draft = None if self.schema else draft_schema(table)
+        draft = None if self.schema else draft_schema(table, self.bins)
         return table, Survey(len(table), table.names, table.ignored, table.notes, draft)
 
     def settle(self, surveys: Sequence[Survey], vertical: bool) -> tuple[Schema, tuple[str, ...]]:
         """The schema of all the tables, and what the user should know about it."""
-        found = {name for survey in surveys for name in survey.ignored}
-        if absent := [name for name in self.ignore if name not in found]:
-            raise InputError(f"`ignore` names {listed(absent)}, but no table has such a column.")
+        named = [*(self.columns or ()), *self.describe, *self.bins, *self.keep, *self.merge]
+        held = [name for survey in surveys for name in (*survey.names, *survey.ignored)]
+        check_named([*self.ignore, *named], held)
         notes = [note for survey in surveys for note in survey.notes]
-        if vertical:
-            notes += overlap_notes([survey.names for survey in surveys])
-        drafts = [survey.draft for survey in surveys if survey.draft]
-        schema = self.schema or settle_schema(drafts, vertical=vertical)
+        if schema := self._given:
+            notes += shared_names([survey.names for survey in surveys]) if vertical else ()
+        else:
+            drafts = [survey.draft for survey in surveys if survey.draft]
+            schema = settle_schema(drafts, vertical=vertical, merge=self.merge, keep=self.keep)
+            notes += drafting_notes(drafts, schema, vertical=vertical)
         return schema.describing(self.describe), tuple(notes)
+
+    @property
+    def _wanted(self) -> list[str] | None:
+        return None if self.columns is None else [*self.columns, *self.describe]
+
+    @property
+    def _given(self) -> Schema | None:
+        return self.schema.only(self._wanted) if self.schema and self._wanted else self.schema

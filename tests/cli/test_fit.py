@@ -99,7 +99,7 @@ def test_intersection_labels_only_the_common_rows(tmp_path):
     ("partition", "change", "flags", "message"),
     [
         ("horizontal", None, ["--max-rows", "400"], "435 rows, more than max_rows = 400"),
-        ("horizontal", None, ["--ignore", "nothing"], "no table has such a column"),
+        ("horizontal", None, ["--ignore", "nothing"], "No table has a column 'nothing'"),
         ("horizontal", None, ["--backend", "paillier"], "Choose from: ot, mpyc, plain"),
         ("horizontal", None, ["--min-size", "0"], "min_size must be"),
         ("horizontal", None, ["--purity", "nan"], "purity must be"),
@@ -170,6 +170,10 @@ def test_a_setting_is_shown_as_its_flag_and_only_if_there_is_one():
     message = "No `id_column`. Use `match='same'` or `overwrite=True`. Raise `min_size`."
     assert in_flags(message) == "No --id. Use --match same or --overwrite. Raise --min-size."
     assert in_flags(message, {"min_size"}) == "No --id. Raise --min-size."
+    assert (
+        in_flags("`keep=['a b', '-c']` `bins={'d': [1, 2]}`")
+        == "--keep 'a b' --keep=-c --bins d=1,2"
+    )
     assert in_flags("'`a`' is in `cctree show`.") == "'`a`' is in `cctree show`."
 
 

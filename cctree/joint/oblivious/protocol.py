@@ -8,7 +8,7 @@ import numpy as np
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint.oblivious.budget import WithinBudget
 from cctree.joint.oblivious.clusters import JointClusters
-from cctree.joint.oblivious.decider import HorizontalCounts, ObliviousDecider
+from cctree.joint.oblivious.decider import HorizontalCounts, ObliviousDecider, joint_rows
 from cctree.joint.oblivious.estimate import shuffles
 from cctree.joint.oblivious.labels import reveal_labels
 from cctree.joint.oblivious.shuffled import ShuffledDecider
@@ -19,10 +19,8 @@ from cctree.joint.rows import OwnRows
 from cctree.tree.growth import Progress, grow
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
-from protocols.backends.interface import Circuits
 from protocols.backends.ot import OtCircuits
 from protocols.columns import Columns
-from protocols.errors import InputError
 from protocols.network.mesh import Network
 
 
@@ -62,9 +60,9 @@ class Oblivious(Protocol):
         if plan.backend.private:
             counter = FixedTimeCounter(counter, plan.problem)
         circuits = plan.backend.open_circuits(network)
-        if not plan.method.thresholds.epsilon:  # with noise, even this one bit would show too much
-            _require_room(circuits, plan, len(counter))
         if plan.method.thresholds.n_clusters:
+            if not plan.method.thresholds.epsilon:  # noise would not hide this one bit
+                joint_rows(circuits, len(counter), plan.max_rows, plan.holders)
             clusters = _joint_clusters(plan, network.me)
             return Grown(clusters.horizontal(circuits, counter, plan.holders, progress))
         decider = ObliviousDecider(circuits, plan, HorizontalCounts(circuits, plan, counter))
@@ -106,18 +104,6 @@ def _joint_clusters(plan: Plan, me: int) -> JointClusters:
     return JointClusters(
         plan.problem, me, noisy, sizes=method.reveal_sizes, profiles=method.reveal_profiles
     )
-
-
-def _require_room(circuits: Circuits, plan: Plan, own_rows: int) -> None:
-    """Each party has checked its own rows. Too many in all would wrap the circuit's numbers."""
-    width = (plan.max_rows * plan.holders).bit_length() + 1
-    room = circuits.constant(np.array([plan.max_rows])) - circuits.total(
-        np.array([own_rows]), width
-    )
-    if circuits.reveal(circuits.is_negative(room, width), 1)[0]:
-        raise InputError(
-            f"Together the parties hold more than max_rows = {plan.max_rows:,} rows. Raise it."
-        )
 
 
 def _grow(
