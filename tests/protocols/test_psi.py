@@ -178,3 +178,8 @@ def test_an_impossible_size_is_refused_before_any_memory_is_taken():
     sides = [partial(oprf.receive_count, peer=1), partial(oprf.send_count, peer=0, count=2**31)]
     with pytest.raises(PeerError, match="impossible number"):
         in_threads(sides)
+
+
+def test_keys_are_new_in_each_run():
+    sides = [partial(psi.align, strings=numbered(range(50)))] * 2
+    assert not np.array_equal(in_threads(sides)[0], in_threads(sides)[0])
