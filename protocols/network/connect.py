@@ -35,6 +35,7 @@ from protocols.network.topology import Hubs, dials, neighbours
 DEFAULT_WAIT = 600.0  # seconds for all parties to come
 _MOST_HANDSHAKES = 128  # local: unfinished connections; one more pushes out the oldest
 _TICK = 0.05
+_NEWS_INTERVAL = 0.25  # local: seconds, so that a hundred arrivals do not each wake all the others
 
 
 def connect(
@@ -134,7 +135,8 @@ class _Connector:
 
     def wait_for_all(self, wait: float) -> None:
         deadline = time.monotonic() + wait
-        absent = list(self._peers)
+        absent = told = list(self._peers)
+        next_news = 0.0
         while absent or any(self._awaited_by.get(peer) != [] for peer in self._peers):
             if time.monotonic() > deadline:
                 raise self._absence(absent, wait)
@@ -142,7 +144,9 @@ class _Connector:
             self._poll()
             for handshake in list(self._handshakes):
                 self._advance(handshake)
-            if absent != (absent := [peer for peer in absent if peer not in self.links]):
+            absent = [peer for peer in absent if peer not in self.links]
+            if absent != told and (not absent or time.monotonic() > next_news):
+                told, next_news = absent, time.monotonic() + _NEWS_INTERVAL
                 for link in self.links.values():
                     link.put(Kind.DATA, 0, pack_parties(absent))
                 if not absent:

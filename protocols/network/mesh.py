@@ -115,6 +115,14 @@ class Network:
         self._round = max(self._round, frame.round)
         return frame.payload
 
+    def has_message(self, peer: int) -> bool:
+        """Whether `receive` would return or raise at once. It never waits."""
+        link = self._links[peer]
+        with self._lock:
+            if not link.inbox:
+                self._poll(0)
+            return bool(link.inbox or link.fault)
+
     def exchange(self, peer: int, payload: Payload, size: int | None = None) -> bytes:
         """Send, then receive. When both sides do so, it is one round."""
         self.send(peer, payload)
@@ -240,6 +248,9 @@ class _Subnetwork(Network):
 
     def receive(self, peer: int, size: int | None = None) -> bytes:
         return self._whole.receive(self._parties[peer], size)
+
+    def has_message(self, peer: int) -> bool:
+        return self._whole.has_message(self._parties[peer])
 
     def malformed(self, peer: int, what: str = "a malformed message") -> PeerError:
         return self._whole.malformed(self._parties[peer], what)

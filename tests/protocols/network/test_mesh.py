@@ -169,6 +169,18 @@ def test_ctrl_c_while_waiting_for_the_tally_keeps_the_result():
     assert "interrupted" in network.unconfirmed
 
 
+def test_a_party_can_ask_whether_a_message_has_come():
+    def ask(network):
+        pair = network.among([1, 0])
+        assert not pair.has_message(0)
+        pair.send(0, b"ping")
+        while not pair.has_message(0):
+            time.sleep(0.001)
+        return pair.receive(0)
+
+    assert in_threads([ask, lambda network: network.send(0, network.receive(0))])[0] == b"ping"
+
+
 def test_a_subnetwork_renumbers_its_parties():
     def play(network):
         pair = network.among([2, 0])

@@ -20,7 +20,9 @@ from protocols.network.launch import launch
 from tests.parties import deal
 
 PINNED = Path(__file__).with_name("transcripts.json")
-SCHEMA = Schema(tuple(Attribute(name, tuple("wxyz"[:n])) for name, n in {"a": 3, "b": 2, "c": 4}.items()))
+SCHEMA = Schema(
+    tuple(Attribute(name, tuple("wxyz"[:n])) for name, n in {"a": 3, "b": 2, "c": 4}.items())
+)
 PAPERS_TREE = Thresholds(min_size=25)
 VERTICAL = {"owners": [0, 1, 1], "label_receivers": (0, 1)}
 RUNS = {
