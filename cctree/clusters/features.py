@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cctree.schema import Attribute, Schema
-from protocols.arrays import Array, Bools, Integers
+from protocols.arrays import Array, Bools, Floats, Integers
 from protocols.errors import InputError
 
 MAX_FEATURES = 2_048  # a node's work grows with their square
@@ -58,16 +58,14 @@ class Features:
         return len(self.tests)
 
     @cached_property
-    def diameters(self) -> Integers:
-        """By attribute: the most that it adds to the weighted squared distance of two rows."""
-        diameters = np.zeros(len(self.schema), np.int64)
-        for attribute in np.unique(self.attributes):
-            weights = self.weights[self.attributes == attribute]
-            answers = self._answers(attribute).astype(float)
-            norms = weights @ answers
-            distances = norms[:, None] + norms - 2 * (answers.T * weights) @ answers
-            diameters[attribute] = distances.max()
-        return diameters
+    def diameter(self) -> int:
+        """The greatest weighted squared distance of two rows."""
+        return sum(int(self._distances(a).max()) for a in np.unique(self.attributes))
+
+    @cached_property
+    def longest(self) -> int:
+        """The greatest weighted squared length of a row, and so of any mean of rows."""
+        return sum(int(self._products(a).max()) for a in np.unique(self.attributes))
 
     @property
     def columns(self) -> tuple[Integers, Integers]:
@@ -92,6 +90,15 @@ class Features:
             answers = self._answers(attribute)[:, np.all(left, axis=0)]
             undecided[self.attributes == attribute] = answers.any(axis=1) & ~answers.all(axis=1)
         return undecided
+
+    def _distances(self, attribute: int) -> Floats:
+        products = self._products(attribute)
+        return products.diagonal()[:, None] + products.diagonal() - 2 * products
+
+    def _products(self, attribute: int) -> Floats:
+        """What two values of an attribute add to the weighted inner product of their rows."""
+        answers = self._answers(attribute).astype(float)
+        return (answers.T * self.weights[self.attributes == attribute]) @ answers
 
     def _answers(self, attribute: int) -> Bools:
         """An attribute's tests by its values."""

@@ -1,8 +1,8 @@
-"""From leaves to K clusters: Ward's merging, then passes of Hartigan's k-means over whole leaves.
+"""From leaves to K clusters: Ward's merging, then a pass of Hartigan's k-means over whole leaves.
 
-Opens: each merge, and on each pass the group that suits each leaf best.
+Opens: each merge, and the group that suits each leaf best.
 From:  Ward (JASA 1963) and Hartigan, "Clustering Algorithms" (1975). To save rounds, one table of
-       merging costs serves several merges, and all leaves of a pass choose at once.
+       merging costs serves several merges, and all leaves choose at once.
 """
 
 import numpy as np
@@ -14,7 +14,6 @@ from protocols.arrays import Integers, slices
 from protocols.highest import first_highest
 from protocols.shared import Numbers, concatenate
 
-PASSES = 2
 COUNTS_AT_ONCE = 1 << 21  # agreed: bounds memory
 
 
@@ -32,17 +31,12 @@ class Grouper:
             for kept, joined in self._cheapest_merges(groups, -(-excess // 2)):
                 merges.append((kept, joined))
                 groups = np.where(groups == joined, kept, groups)
-        passes: list[tuple[int, ...]] = []
-        while len(passes) < PASSES and len(groups) > wanted:
-            best = self._best_groups(groups)
-            passes.append(tuple(best.tolist()))
-            while len(emptied := np.setdiff1d(groups, best)):  # such a group keeps its leaves
-                best = np.where(np.isin(groups, emptied), groups, best)
-            if (best == groups).all():
-                break
-            groups = best
-        numbers = {group: number for number, group in enumerate(dict.fromkeys(groups.tolist()))}
-        return Grouping(tuple(numbers[g] for g in groups.tolist()), tuple(merges), tuple(passes))
+        best = moved = self._best_groups(groups)
+        while len(emptied := np.setdiff1d(groups, moved)):  # such a group keeps its leaves
+            moved = np.where(np.isin(groups, emptied), groups, moved)
+        numbers = {group: number for number, group in enumerate(dict.fromkeys(moved.tolist()))}
+        clusters = tuple(numbers[group] for group in moved.tolist())
+        return Grouping(clusters, tuple(merges), tuple(best.tolist()))
 
     def _cheapest_merges(self, groups: Integers, count: int) -> list[tuple[int, int]]:
         """One after another, the two groups whose union loses least fit, of those not yet taken."""

@@ -66,7 +66,7 @@ def grow_clusters(
 ) -> Tree:
     """`rows` is a public bound on the joint rows. Only noise makes the result depend on it."""
     wanted, schema = thresholds.n_clusters or 0, features.schema
-    fits = Fits(circuits, features, rows, int(features.diameters.sum()))
+    fits = Fits(circuits, features, rows, features.longest)
     noisy_fits = fits
     if noise and noise.uses_histograms:  # made now, so that what cannot be counted is refused now
         noisy_fits = Fits(

@@ -71,7 +71,7 @@ class Noise:
         A row adds between 0 and the features' squared diameter to the squared error of any set of
         rows. In each score, two fits change that are rounded down.
         """
-        return -(-QUARTERS * int(self.features.diameters.sum()) // self.features.unit) + 4
+        return -(-QUARTERS * self.features.diameter // self.features.unit) + 4
 
     @property
     def split_scale(self) -> Fraction:

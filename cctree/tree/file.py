@@ -35,7 +35,7 @@ class _Document(Struct):
     epsilon: float | None = None
     sizes: list[Annotated[int, Meta(ge=0, le=2**62)]] | None = None
     merges: tuple[tuple[int, int], ...] = ()
-    passes: tuple[tuple[int, ...], ...] = ()
+    moves: tuple[int, ...] = ()
 
 
 def dump_tree(tree: Nodes) -> str:
@@ -103,7 +103,7 @@ def _settings(tree: Nodes) -> dict[str, Any]:
         "epsilon": thresholds.epsilon and float(thresholds.epsilon),
         "sizes": None if grouping.sizes is None else grouping.sizes.tolist(),
         "merges": grouping.merges,
-        "passes": grouping.passes,
+        "moves": grouping.moves,
     }
     return {key: value for key, value in settings.items() if value is not None}
 
@@ -164,7 +164,7 @@ def _grouped(tree: Kind, document: _Document, breadth_first: list[int]) -> Kind:
     sizes = None if document.sizes is None else np.array(document.sizes)
     if sizes is not None and len(sizes) != len(numbers):
         raise InputError("The sizes are not one for each cluster; was the file edited?")
-    return replace(tree, grouping=Grouping(clusters, document.merges, document.passes, sizes))
+    return replace(tree, grouping=Grouping(clusters, document.merges, document.moves, sizes))
 
 
 def _misnumbered() -> InputError:

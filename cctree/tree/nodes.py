@@ -24,14 +24,12 @@ Branch = tuple[int, int]  # an attribute and which child; in the papers' tree, t
 class Grouping:
     """How leaves, numbered depth first, came to share clusters: all that a run opened on the way.
 
-    A group goes by the number of the first leaf that it had when the merging ended.
+    A group goes by the number of its first leaf before the moves.
     """
 
     clusters: tuple[int, ...]  # by leaf
     merges: tuple[tuple[int, int], ...] = ()  # in order, the pairs of groups that were joined
-    passes: tuple[
-        tuple[int, ...], ...
-    ] = ()  # then, by pass and leaf, the group that suited it best
+    moves: tuple[int, ...] = ()  # then, by leaf, the group that suited it best
     sizes: Integers | None = field(default=None, compare=False)  # by cluster
     profiles: Floats | None = field(default=None, compare=False)
 

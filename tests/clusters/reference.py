@@ -77,16 +77,15 @@ def _grouped(tests, leaves, wanted):
             a, b = min(losses, key=losses.get)
             groups = [a if group == b else group for group in groups]
             losses = {pair: loss for pair, loss in losses.items() if not {a, b} & set(pair)}
-    for _ in range(2):
-        best = list(groups)
-        for leaf, own in enumerate(groups):
-            if groups.count(own) > 1:
-                gains = {own: fit_of(own) - fit_of(own, less=leaf)}
-                gains |= {g: fit_of(g, plus=leaf) - fit_of(g) for g in sorted({*groups} - {own})}
-                best[leaf] = max(gains, key=gains.get)
-        while emptied := set(groups) - set(best):
-            best = [old if old in emptied else new for old, new in zip(groups, best, strict=True)]
-        groups = best
+    best = list(groups)
+    for leaf, own in enumerate(groups):
+        if groups.count(own) > 1:
+            gains = {own: fit_of(own) - fit_of(own, less=leaf)}
+            gains |= {g: fit_of(g, plus=leaf) - fit_of(g) for g in sorted({*groups} - {own})}
+            best[leaf] = max(gains, key=gains.get)
+    while emptied := set(groups) - set(best):
+        best = [old if old in emptied else new for old, new in zip(groups, best, strict=True)]
+    groups = best
     return [list(dict.fromkeys(groups)).index(group) for group in groups]
 
 

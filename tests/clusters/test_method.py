@@ -116,7 +116,7 @@ def test_a_finely_cut_column_does_not_outweigh_the_others():
     codes = np.array([rng.integers(200, size=2000), kind, kind ^ (rng.random(2000) < 0.1)])
     labels = central_tree(schema, Thresholds(n_clusters=2), codes).assign(codes)
     assert adjusted_rand_score(kind, labels) > 0.6
-    assert len(set(Features(schema).diameters // Features(schema).unit)) <= 2
+    assert 5.6 < Features(schema).diameter / Features(schema).unit <= 6
 
 
 def test_explained_variance_is_that_of_the_one_hot_table():
