@@ -25,9 +25,9 @@ _LINE = "#8a94a3"
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Noto Emoji")
 
 
-def draw_tree(tree: Tree, extent: Extent | None = None, **options: Any) -> Picture:
+def draw_tree(tree: Tree, **options: Any) -> Picture:
     """The options are those of `Extent`."""
-    extent = _drawable(extent or Extent(**options))
+    extent = _drawable(Extent(**options))
     entries = outline(tree, extent, _LONGEST)
     figure = Picture(dpi=130)
     FigureCanvasAgg(figure)  # measures the text

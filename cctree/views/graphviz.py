@@ -10,9 +10,9 @@ _LONGEST = 80  # characters of a name or value
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def render_graphviz(tree: Tree, extent: Extent | None = None, **options: Any) -> str:
+def render_graphviz(tree: Tree, **options: Any) -> str:
     """The options are those of `Extent`."""
-    extent = extent or Extent(**options)
+    extent = Extent(**options)
     lines = [
         "digraph cctree {",
         "  graph [rankdir=LR, ordering=out, splines=false, nodesep=0.1, ranksep=0.8, "

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cctree.tree.tree import LEAF_MARKS, Tree
-from cctree.views.facts import headline
-from cctree.views.wording import WHOLE_TABLE, condition, counted
-from protocols.arrays import Bools
+from cctree.tree.nodes import LEAF_MARKS
+from cctree.tree.tree import Tree
+from cctree.views.conditions import WHOLE_TABLE, in_signs
+from cctree.views.facts import headline, withheld
+from cctree.views.pruning import pruned
+from cctree.views.sizes import Sizes, public_sizes, true_sizes
+from cctree.views.wording import counted
+from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
 
 # Beside the leaf marks, an entry can be of these kinds.
@@ -19,6 +23,7 @@ COLOURS = {
     "pure": "#d3eedd",
     "small": "#e8eaee",
     "composed": "#fdf1cf",
+    "grouped": "#d3eedd",
 }
 
 
@@ -28,17 +33,24 @@ class Extent:
 
     depth: int | None = None  # splits on the way to any node
     limit: int | None = None  # loose ends; the largest nodes are opened first
-    empty: bool = False  # also the clusters that are known to hold no rows
+    small: bool = False  # also sizes under min_size, and then no cluster that holds no rows
+    empty: bool = False  # as `small`, but with those clusters too
 
     def __post_init__(self) -> None:
         if self.depth is not None and self.depth < 0:
-            raise InputError(f"depth must be 0 or more, not {self.depth}.")
+            raise InputError(f"`depth` must be 0 or more, not {self.depth}.")
         if self.limit is not None and self.limit < 2:
-            raise InputError(f"limit must be 2 or more, not {self.limit}.")
+            raise InputError(f"`limit` must be 2 or more, not {self.limit}.")
+
+    def sizes(self, tree: Tree) -> Sizes | None:
+        """The only ones that a view may go by, even for its layout."""
+        return true_sizes(tree) if self.small or self.empty else public_sizes(tree)
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A node, or several siblings that are summed up as one."""
+
     parent: int  # a position in the outline; -1 for the root
     depth: int
     kind: str
@@ -47,31 +59,43 @@ class Entry:
 
 
 def caption(tree: Tree, extent: Extent) -> list[str]:
-    hidden = int(np.count_nonzero(~_wanted(tree, extent)))
-    omission = [f"Not shown: {counted(hidden, 'empty cluster')}."] if hidden else []
-    return [headline(tree), *omission]
+    """What the tree is, and what the view leaves out."""
+    lines, sizes = [headline(tree)], extent.sizes(tree)
+    if hidden := int(np.count_nonzero(~_wanted(tree, extent))):
+        lines.append(f"Not shown: {counted(hidden, 'empty cluster')}.")
+    if idle := (len(tree) - len(pruned(tree))) // 2:
+        lines.append(f"Not shown: {counted(idle, 'split')} inside a single cluster.")
+    if sizes and not sizes.clusters.exact.all():
+        lines.append(withheld(tree))
+    return lines
 
 
 def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entry]:
     """The entries depth first, with names and values cut to `longest` characters."""
-    wanted = _wanted(tree, extent)
-    opened = _open(tree, extent, wanted)
-    clusters_below = tree.with_sizes(wanted[tree.leaves].astype(int)).sizes
-    assert clusters_below is not None
-
-    def rows(*nodes: int) -> list[str]:
-        return [] if tree.sizes is None else [counted(sum(tree.sizes[n] for n in nodes), "row")]
+    tree = pruned(tree)
+    wanted, sizes = _wanted(tree, extent), extent.sizes(tree)
+    counts = sizes.nodes if sizes else None
+    opened = _open(tree, extent, wanted, -counts.rows if counts else np.arange(len(tree)))
+    is_leaf = tree.verdicts < 0
+    first_leaf, leaf_count = tree.sum_before(is_leaf), tree.sum_below(is_leaf)
 
     def describe(node: int) -> tuple[str, str, str]:
-        heading = condition(tree.schema, tree.branch(node), longest) if node else WHOLE_TABLE
+        heading = WHOLE_TABLE
+        if node:
+            heading = in_signs(tree, tree.branch(node)[0], tree.values_of(node), longest)
+        rows = counts.text([node]) if counts else ""
         if mark := LEAF_MARKS.get(int(tree.verdicts[node])):
-            return mark, heading, ", ".join([f"cluster {tree.clusters[node]}", mark, *rows(node)])
-        if node in opened:
-            return SPLIT, heading, "".join(rows(node))
-        return FOLDED, heading, sum_up([node])
+            details = f"cluster {tree.clusters[node]}", "" if tree.grouping else mark, rows
+            return mark, heading, ", ".join(filter(None, details))
+        return (SPLIT, heading, rows) if node in opened else (FOLDED, heading, sum_up([node]))
 
     def sum_up(nodes: list[int]) -> str:
-        return " in ".join([*rows(*nodes), counted(int(clusters_below[nodes].sum()), "cluster")])
+        leaves = np.concatenate([tree.leaves[first_leaf[n] :][: leaf_count[n]] for n in nodes])
+        clusters = np.unique(tree.clusters[leaves[wanted[leaves]]])
+        where = (
+            f"cluster {clusters[0]}" if len(clusters) == 1 else counted(len(clusters), "cluster")
+        )
+        return " in ".join(filter(None, [counts.text(nodes) if counts else "", where]))
 
     entries: list[Entry] = []
     stack: list[tuple[int | list[int], int, int]] = [(0, -1, 0)]
@@ -89,14 +113,16 @@ def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entr
 
 
 def _wanted(tree: Tree, extent: Extent) -> Bools:
-    if extent.empty or tree.sizes is None:
+    if extent.empty or not extent.small or tree.sizes is None:
         return np.ones(len(tree), bool)
     return (tree.sizes > 0) | (tree.verdicts >= 0) | (tree.parents < 0)
 
 
-def _open(tree: Tree, extent: Extent, wanted: Bools) -> dict[int, tuple[list[int], list[int]]]:
+def _open(
+    tree: Tree, extent: Extent, wanted: Bools, ranks: Integers
+) -> dict[int, tuple[list[int], list[int]]]:
     """For each split on show: the children with entries of their own, and those that share one."""
-    rank = (np.arange(len(tree)) if tree.sizes is None else -tree.sizes).tolist()
+    rank = ranks.tolist()
     is_split = (tree.verdicts >= 0).tolist()
     spare = (extent.limit or len(tree)) - 1
     widest = max(extent.limit // 2, 2) if extent.limit else len(tree)  # leaves room for depth

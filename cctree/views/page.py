@@ -18,6 +18,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(counted=counted, printable=printable, visible=visible)
+_TEMPLATES.filters["length_of"] = "{:.2%}".format  # a share as a length in SVG
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

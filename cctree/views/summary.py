@@ -1,46 +1,51 @@
-"""The few lines that a run prints when it is done."""
+"""What a run prints when it is done: the report's gist, in the same order."""
 
-import numpy as np
+from collections.abc import Iterator
 
-from cctree.joint.disclosure import disclosures
+from cctree.joint.disclosure import trust_model
 from cctree.joint.outcome import Outcome
-from cctree.tree.tree import Tree
-from cctree.views.facts import Sizes, headline, known_sizes, setting, trust_model
-from cctree.views.wording import byte_size, cluster_rule, counted, duration, shortened, visible
+from cctree.views import facts
+from cctree.views.conditions import WHOLE_TABLE
+from cctree.views.overview import Group, Overview
+from cctree.views.wording import counted, printable, shortened
 
-_LARGEST = 3
-_LONGEST_RULE = 240  # characters; the report has every rule in full
+_RULES, _TRAITS = 2, 3  # local: for each cluster; the report has the rest
+_LONGEST_RULE = 240  # local: characters
 
 
 def summarise(outcome: Outcome) -> str:
-    tree, cost, plan = outcome.tree, outcome.cost, outcome.plan
-    lines = [headline(tree)]
-    if sizes := known_sizes(outcome):
-        lines += _largest(tree, sizes[0])
-    if plan is None:
-        lines.append(f"{setting(plan)} in {duration(cost.seconds)}.")
-    else:
-        lines.append(
-            f"{setting(plan)}: {duration(cost.seconds)}, {byte_size(cost.bytes)}, "
-            f"{counted(cost.rounds, 'round')} ({trust_model(plan)})."
-        )
-        lines += ["Revealed:", *(f"  {visible(who)}: {what}." for who, what in disclosures(plan))]
-    lines += [f"Note: {visible(note)}" for note in outcome.notes]
-    return "\n".join(lines)
+    """The main clusters, who learned what, and the cost, as lines of text."""
+    overview, plan = Overview.of_run(outcome), outcome.plan
+    lines = [f"{overview.title}. {facts.origin(outcome)}"]
+    lines += filter(None, [overview.caption, overview.noise, *overview.findings])
+    for group in overview.main:
+        lines += ["", *_describe(group, overview)]
+    lines.append("")
+    if plan:
+        lines.append("Who learned what:")
+        lines += (f"  {who}: {'; '.join(what)}." for who, what in facts.learned(plan).items())
+    trust = f" ({trust_model(plan)})" if plan else ""
+    lines.append(f"{facts.setting(plan)}: {facts.cost(outcome)}{trust}.")
+    lines += (f"Note: {note}" for note in outcome.notes)
+    return "\n".join(map(printable, lines))
 
 
-def _largest(tree: Tree, sizes: Sizes) -> list[str]:
-    size = sizes.by_node
-    leaves = np.flatnonzero((tree.verdicts < 0) & (size > 0))
-    if not len(leaves):
-        return []
-    largest = leaves[np.lexsort((tree.clusters[leaves], -size[leaves]))[:_LARGEST]]
-    width = len(f"{size[largest[0]]:,}")
-    return [
-        f"{counted(size[0], sizes.noun)} in {counted(len(leaves), 'cluster')}; the largest:",
-        *(
-            f"  {size[leaf]:>{width},}  cluster {tree.clusters[leaf]}: "
-            f"{shortened(cluster_rule(tree, tree.clusters[leaf]), _LONGEST_RULE)}"
-            for leaf in largest
-        ),
-    ]
+def _describe(group: Group, overview: Overview) -> Iterator[str]:
+    sizes = ", ".join(filter(None, [group.share, *group.sizes]))
+    yield f"Cluster {group.cluster}{sizes and f': {sizes}'}"
+    common, *alternatives = (
+        shortened(" and ".join(map(str, rule)), _LONGEST_RULE)
+        for rule in (group.common, *group.alternatives)
+    )
+    if common or not alternatives:
+        yield f"  {common or WHOLE_TABLE}{', and' * bool(alternatives)}"
+    yield from (
+        f"  {'or' if n else 'either'} {rule}" for n, rule in enumerate(alternatives[:_RULES])
+    )
+    if more := len(alternatives[_RULES:]):
+        yield f"  or {counted(more, 'more rule')}"
+    if overview.profiles and overview.tree.grouping:
+        among = overview.profiles.source and f" in {overview.profiles.source}"
+        for trait in [*group.described, *(group.traits or ())][:_TRAITS]:
+            compared = f"({overview.baseline} {trait.overall}{among})"
+            yield f"  {trait.share!s:>6}  {shortened(str(trait.condition), 80)} {compared}"

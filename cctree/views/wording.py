@@ -1,12 +1,9 @@
-"""How names, rules and amounts are put into words, the same in every view."""
+"""How names and amounts are put into words, the same in every view."""
 
-from collections.abc import Iterable
-
-from cctree.schema import Schema
-from cctree.tree.tree import Branch, Tree
+from collections.abc import Sequence
+from datetime import datetime
 
 EMPTY = "(empty)"
-WHOLE_TABLE = "all rows"
 
 
 def visible(text: str) -> str:
@@ -31,23 +28,30 @@ def shortened(text: str, longest: int | None) -> str:
     return f"{text[: longest - 1 - tail]}…{text[-tail:]}"
 
 
-def condition(schema: Schema, branch: Branch, longest: int | None = None) -> str:
-    attribute, value = branch
-    words = schema[attribute].name, schema[attribute].values[value]
-    return " = ".join(shortened(visible(word), longest) for word in words)
-
-
-def cluster_rule(tree: Tree, cluster: int) -> str:
-    """What the cluster's rows have in common, such as "colour = red and size = big"."""
-    return rule(tree.schema, tree.path(tree.leaves[cluster]))
-
-
-def rule(schema: Schema, path: Iterable[Branch]) -> str:
-    return " and ".join(condition(schema, branch) for branch in path) or WHOLE_TABLE
+def series(items: Sequence[str], joiner: str = "and", most: int | None = None) -> str:
+    """Such as "a, b and c", or with `most` two, "a, b and 5 more"."""
+    if most and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def counted(number: int, noun: str) -> str:
+    """Such as "1 row" and "1,200 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float, tenths: bool = False) -> str:
+    """Only none is 0%, and only all is 100%. `tenths` gives a decimal to a share under 10%."""
+    digits = int(tenths and 0 < share < 0.0995)
+    text = f"{share:.{digits}%}"
+    if text == "100%" and share < 1:
+        return ">99%"
+    return f"<{text[:-2]}1%" if float(text[:-1]) == 0 < share else text
+
+
+def day(moment: datetime) -> str:
+    """Such as "5 January 2027"."""
+    return f"{moment.day} {moment:%B %Y}"
 
 
 def byte_size(number: float) -> str:
@@ -60,4 +64,11 @@ def byte_size(number: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    """In seconds, with fewer decimals the more there are."""
     return f"{seconds:,.{3 if seconds < 0.1 else 2 if seconds < 10 else 0}f} s"
+
+
+def cluster_rule(tree, cluster):  # noqa: ANN001, ANN201
+    from cctree.views import conditions
+
+    return conditions.cluster_rule(tree, cluster)

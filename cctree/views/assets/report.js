@@ -1,40 +1,33 @@
 "use strict";
-// Nodes are numbered breadth first, as in cctree/tree.py. Text reaches the page only as text nodes.
+// The searchable list and the tree, from the data of views/browsing.py. Only the rows on show are
+// built, and text reaches the page only as text nodes.
 
-const PAGE = 15; // rules shown at first
+const PAGE = 15; // clusters listed at first
 const MOST_OPENED = 5000; // "Expand all" stops here, so that the page stays quick
+const SHORT_TREE = 45; // nodes; such a tree starts fully open
 
 const byId = (id) => document.getElementById(id);
-const { names, values, marks, wholeTable, verdicts, counts } = JSON.parse(byId("data").text);
-const sizes = counts[0]?.byNode; // the joint sizes if they were revealed, or else this party's own
+const { conditions, splits, verdicts, clusters, marks, rules, columns, orders, minSize } =
+  JSON.parse(byId("data").text);
 const number = new Intl.NumberFormat("en").format;
+const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-// The tree
+// The tree. Nodes are numbered breadth first, as in cctree/tree/tree.py.
 
 const count = verdicts.length;
 const isLeaf = (node) => verdicts[node] < 0;
 const firstChild = new Int32Array(count + 1).fill(1);
 const parents = new Int32Array(count);
 const depths = new Int32Array(count);
-for (let node = 0; node < count; node++) {
-  firstChild[node + 1] = firstChild[node] + (isLeaf(node) ? 0 : values[verdicts[node]].length);
+const leavesOf = orders[0].clusters.map(() => []);
+const clusterOf = new Int32Array(count).fill(-1);
+for (let node = 0, leaf = 0; node < count; node++) {
+  firstChild[node + 1] = firstChild[node] + (isLeaf(node) ? 0 : splits[verdicts[node]].length);
   parents.fill(node, firstChild[node], firstChild[node + 1]);
   depths.fill(depths[node] + 1, firstChild[node], firstChild[node + 1]);
+  if (isLeaf(node)) leavesOf[(clusterOf[node] = clusters[leaf++])].push(node);
 }
-const attributeOf = (node) => verdicts[parents[node]];
-const valueOf = (node) => node - firstChild[parents[node]];
-
-/** The nodes from `top` down, depth first, looking inside only those that `enter` accepts. */
-function walk(top, enter) {
-  const order = [];
-  for (const stack = [top]; stack.length; ) {
-    const node = stack.pop();
-    order.push(node);
-    if (!enter(node)) continue;
-    for (let child = firstChild[node + 1] - 1; child >= firstChild[node]; child--) stack.push(child);
-  }
-  return order;
-}
+const conditionOf = (node) => splits[verdicts[parents[node]]][node - firstChild[parents[node]]];
 
 function pathTo(node) {
   const path = [];
@@ -42,15 +35,50 @@ function pathTo(node) {
   return path.reverse();
 }
 
-const leaves = walk(0, () => true).filter(isLeaf); // by cluster
-const clusters = new Int32Array(count);
-leaves.forEach((leaf, cluster) => (clusters[leaf] = cluster));
-const ranked = sizes ? leaves.slice().sort((a, b) => sizes[b] - sizes[a]) : leaves;
+/** The nodes below `top`, depth first, looking inside only those that `enter` accepts. */
+function below(top, enter) {
+  const order = [];
+  for (const stack = [top]; stack.length; ) {
+    const node = stack.pop();
+    order.push(node);
+    if (!enter(node)) continue;
+    for (let child = firstChild[node + 1] - 1; child >= firstChild[node]; child--) stack.push(child);
+  }
+  return order.slice(1);
+}
+
+/** A cluster's rules, each a list of conditions. Where the data give none, it is the one path. */
+const rulesOf = (cluster) => rules?.[cluster] ?? [pathTo(leavesOf[cluster][0]).map(conditionOf)];
+
+// What the reader has chosen. Each history entry holds a copy, so Back and Forward restore it.
+
+const START = { find: "", sort: 0, empty: false, listed: PAGE, chosen: -1, focus: "" };
+const hasHistory = location.protocol !== "about:"; // a notebook's frame has none of its own
+let view = START;
+
+function change(changes, { entry = false, hash = undefined } = {}) {
+  if (entry && hasHistory) history.replaceState({ ...view, focus: document.activeElement.id }, "");
+  view = { ...view, ...changes };
+  if (hasHistory) history[entry ? "pushState" : "replaceState"](view, "", hash);
+}
+
+function restore() {
+  view = (hasHistory && history.state) || START;
+  byId("find").value = view.find;
+  byId("sort").value = view.sort;
+  byId("empty").checked = view.empty;
+  drawList();
+  drawTree();
+  if (view.focus) byId(view.focus)?.focus({ preventScroll: true });
+}
+
+function jumpTo(target, block) {
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.scrollIntoView({ block });
+  target.focus({ preventScroll: true });
+}
 
 // Pieces of both views
-
-const hideEmpty = byId("hide-empty");
-const isShown = (node) => !hideEmpty.checked || sizes[node] > 0;
 
 function element(tag, className, ...content) {
   const made = document.createElement(tag);
@@ -59,132 +87,183 @@ function element(tag, className, ...content) {
   return made;
 }
 
-function condition(node) {
-  if (!node) return element("span", "", wholeTable);
-  const name = element("bdi", "", names[attributeOf(node)]);
-  const value = element("bdi", "value", values[attributeOf(node)][valueOf(node)]);
-  return element("span", "", name, " = ", value);
-}
-
-function mark(leaf) {
-  return element("span", `mark ${marks[verdicts[leaf]]}`, marks[verdicts[leaf]]);
-}
-
-const sizeCell = (tag, own, text) => element(tag, own ? "size own" : "size", text);
-const sizeHeadings = (tag) => counts.map(({ heading, own }) => sizeCell(tag, own, heading));
-
-/** A cell for each kind of size, with a bar on which node `whole` would fill it. */
-function sizeCells(tag, node, whole) {
-  return counts.map(({ own, byNode }) => {
-    const cell = sizeCell(tag, own, number(byNode[node]));
-    cell.style.setProperty("--share", `${(100 * byNode[node]) / (sizes[whole] || 1)}%`);
-    return cell;
-  });
-}
-
-function fragment(nodes, build) {
+function fragment(items, build) {
   const made = document.createDocumentFragment();
-  for (const node of nodes) made.append(build(node));
+  for (const item of items) made.append(build(item));
   return made;
 }
 
-// The list of rules
+const joined = (items, joiner) => items.flatMap((item, at) => (at ? [joiner(at), item] : [item]));
 
-let matches = [];
+function condition(index) {
+  const { name, relation, values } = conditions[index];
+  const listed = values.map((value) => element("bdi", "value", value));
+  const words = joined(listed, (at) => (at === values.length - 1 ? " or " : ", "));
+  return element("span", "condition", element("bdi", "", name), ` ${relation} `, ...words);
+}
 
-/** Whether each node's rule has a condition that is `term`, or failing any such, contains it. */
-function meeting(term) {
-  const squeeze = (text) => text.toLowerCase().replace(/\s*=\s*/g, "=");
-  const wanted = squeeze(term);
-  const texts = values.map((listed, j) => listed.map((value) => squeeze(`${names[j]}=${value}`)));
-  const exact = texts.some((listed) => listed.includes(wanted));
-  const hits = texts.map((listed) => listed.map((t) => (exact ? t === wanted : t.includes(wanted))));
-  const met = new Uint8Array(count);
-  for (let node = 1; node < count; node++) {
-    met[node] = met[parents[node]] || hits[attributeOf(node)][valueOf(node)];
+function mark(leaf) {
+  const name = marks[verdicts[leaf]];
+  return name ? element("span", `mark ${name}`, name) : "";
+}
+
+/** A negative size -n - 1 stands for "at least n", and -1 for a size that is withheld. */
+function countCell(tag, { heading, total }, size, single) {
+  const least = size < 0 ? -size - 1 : size;
+  const share = (100 * least) / (total || 1);
+  const percent = share >= 0.1 || !share ? `${share.toFixed(share < 9.95 && share ? 1 : 0)}%` : "<0.1%";
+  const cell =
+    size === -1
+      ? element(tag, "count faint", single ? `under ${number(minSize)}` : "", element("small", ""))
+      : element(tag, "count", `${number(least)}${size < 0 ? "+" : ""}`, " ", element("small", "", percent));
+  cell.dataset.heading = heading;
+  return cell;
+}
+
+const clusterSize = ({ byCluster, byNode }, cluster) => (byCluster ? byCluster[cluster] : byNode[leavesOf[cluster][0]]);
+const nodeColumns = columns.filter((column) => column.byNode);
+const allRows = columns.find((column) => column.whole);
+const isEmpty = (cluster) => allRows !== undefined && clusterSize(allRows, cluster) === 0;
+const emptyCount = orders[0].clusters.filter(isEmpty).length;
+
+// Search
+
+/** Text as it is compared: whatever its case and spacing, and however a relation is typed. */
+function plain(text) {
+  const signs = { "≥": ">=", "≤": "<=", "≠": "!=", "==": "=" };
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s*(≥|≤|≠|[<>!=]?=|[<>])\s*/g, (_, sign) => signs[sign] ?? sign)
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+const spellings = conditions.map(({ spellings }) => spellings.map(plain));
+
+/** The conditions that are `term`, or failing any such, that contain it. */
+function named(term) {
+  const those = (fits) => new Set(spellings.flatMap((texts, at) => (texts.some(fits) ? [at] : [])));
+  const exact = those((text) => text === term);
+  return exact.size ? exact : those((text) => text.includes(term));
+}
+
+/** The query as alternatives, each a list of terms, each the set of conditions that meet it.
+ *  A comma, "and" or "or" parts two terms only if no condition holds them together. */
+function parse(query) {
+  const parts = query.split(/( ?[,;]? (?:and|or) | ?[,;] ?)/); // terms and separators, in turn
+  const alternatives = [[]];
+  for (let start = 0, end; start < parts.length; start = end + 2) {
+    const term = (last) => parts.slice(start, last + 1).join("").trim();
+    for (end = start; end + 2 < parts.length && named(term(end + 2)).size; ) end += 2;
+    if (term(end)) alternatives.at(-1).push(named(term(end)));
+    if (parts[end + 1]?.endsWith(" or ")) alternatives.push([]);
   }
-  return met;
+  return alternatives.filter((terms) => terms.length);
 }
 
-function search() {
-  const query = byId("search").value.trim();
-  const terms = query.split(/,| and /).map((term) => term.trim()).filter(Boolean).map(meeting);
-  const numbered = /^\d+$/.test(query) ? leaves[Number(query)] : undefined;
-  matches = ranked.filter((n) => n !== numbered && isShown(n) && terms.every((met) => met[n]));
-  if (numbered !== undefined) matches.unshift(numbered);
-  byId("rules").replaceChildren();
-  showMore();
+function matching() {
+  const query = plain(view.find);
+  const alternatives = parse(query);
+  const meets = (rule) => alternatives.some((terms) => terms.every((term) => rule.some((at) => term.has(at))));
+  const [, word, digits] = query.match(/^(cluster)? ?#?(\d[\d,]*)$/) ?? [];
+  const numbered = Number(digits?.replaceAll(",", ""));
+  const first = numbered < leavesOf.length ? [numbered] : [];
+  if (word && first.length) return first;
+  const wanted = (cluster) =>
+    cluster !== numbered && (view.empty || !isEmpty(cluster)) && (!alternatives.length || rulesOf(cluster).some(meets));
+  return [...first, ...orders[view.sort].clusters.filter(wanted)];
 }
 
-function ruleRow(leaf) {
-  const link = element("button", "link", String(clusters[leaf]));
+// The list of clusters
+
+function listRow(cluster) {
+  const link = element("button", "link", String(cluster));
+  link.id = `link-${cluster}`;
   link.title = "Show in the tree";
-  link.onclick = () => reveal(leaf);
-  const rule = element("td", "");
-  for (const node of leaf ? pathTo(leaf) : [0]) {
-    rule.append(rule.firstChild ? element("span", "joiner", " and ") : "", condition(node));
-  }
-  const cells = [element("td", "", link), element("td", "", mark(leaf))];
-  return element("tr", "", ...cells, ...sizeCells("td", leaf, ranked[0]), rule);
+  link.onclick = () => showInTree(cluster, link);
+  const lines = rulesOf(cluster).map((rule, at) => {
+    const words = joined(rule.map(condition), () => element("span", "faint", " and "));
+    return element("div", "", at ? element("i", "faint", "or ") : "", ...(rule.length ? words : ["all rows"]));
+  });
+  const counts = columns.map((column) => countCell("td", column, clusterSize(column, cluster), true));
+  const first = element("td", "", link, mark(leavesOf[cluster][0]));
+  return element("tr", "", first, ...counts, element("td", "rule", ...lines));
+}
+
+function drawList() {
+  const matches = matching();
+  const listed = matches.slice(0, view.listed);
+  byId("rules").replaceChildren(fragment(listed, listRow));
+  byId("more").hidden = listed.length === matches.length;
+  const search = view.find.trim() && ` matching “${view.find.trim()}”, out of ${number(leavesOf.length)}`;
+  const order = orders[view.sort].name.toLowerCase();
+  byId("found").textContent =
+    (matches.length ? `Showing ${number(listed.length)} of ` : "") +
+    `${counted(matches.length, "cluster")}${search}; ${order}.` +
+    (emptyCount && !view.empty ? ` Left out: ${counted(emptyCount, "empty cluster")}.` : "");
 }
 
 function showMore() {
-  const rules = byId("rules");
-  const before = rules.rows.length;
-  rules.append(fragment(matches.slice(before, before + (before ? 10 * PAGE : PAGE)), ruleRow));
-  byId("more").hidden = rules.rows.length === matches.length;
-  byId("found").textContent =
-    `Showing ${number(rules.rows.length)} of ${number(matches.length)}` +
-    (sizes ? ", largest first" : "");
+  const before = view.listed;
+  change({ listed: before + 10 * PAGE });
+  drawList();
+  byId("rules").rows[before].querySelector(".link").focus();
 }
 
-// The collapsible tree: a flat list of rows, since browsers cannot nest as deeply as trees do
+// The tree: a flat list of rows, since browsers cannot nest as deeply as trees do
 
-let open = new Set([0]);
-let chosen = null;
+let open = new Set(count <= SHORT_TREE ? verdicts.keys() : [0]);
+const isShown = (node) => view.empty || !node || allRows?.byNode?.[node] !== 0 || clusterOf[node] === view.chosen;
 
 function nodeRow(node) {
-  const outcome = isLeaf(node)
-    ? [element("span", "outcome", `cluster ${clusters[node]}`), mark(node)]
-    : [element("span", "outcome", "split on ", element("bdi", "", names[verdicts[node]]))];
-  const start = [...sizeCells("span", node, 0), element("span", "twist"), condition(node)];
-  const row = element(isLeaf(node) ? "div" : "button", "node", ...start, ...outcome);
-  row.dataset.node = node;
+  const outcome = isLeaf(node) ? element("span", "outcome", `cluster ${clusterOf[node]}`, mark(node)) : "";
+  const branch = element("span", "branch", node ? condition(conditionOf(node)) : "all rows", " ", outcome);
+  const counts = nodeColumns.map((column) => countCell("span", column, column.byNode[node], isLeaf(node)));
+  const row = element(isLeaf(node) ? "div" : "button", "node", element("span", "twist"), branch, ...counts);
+  row.id = `node-${node}`;
   row.style.setProperty("--depth", depths[node]);
-  row.classList.toggle("chosen", node === chosen);
-  if (!isLeaf(node)) {
+  if (isLeaf(node)) {
+    row.tabIndex = -1;
+    row.classList.toggle("chosen", clusterOf[node] === view.chosen);
+  } else {
     row.setAttribute("aria-expanded", open.has(node));
     row.onclick = () => toggle(row, node);
   }
   return row;
 }
 
-function rowsBelow(top) {
-  const kept = new Set(chosen === null ? [] : pathTo(chosen));
-  const nodes = walk(top, (node) => open.has(node)).slice(1);
-  return fragment(nodes.filter((node) => isShown(node) || kept.has(node)), nodeRow);
-}
+const rowsBelow = (top) => fragment(below(top, (node) => open.has(node)).filter(isShown), nodeRow);
 
 function toggle(row, node) {
   if (open.delete(node)) {
-    while (depths[row.nextSibling?.dataset.node] > depths[node]) row.nextSibling.remove();
+    while (depths[row.nextSibling?.id.slice("node-".length)] > depths[node]) row.nextSibling.remove();
   } else {
     open.add(node);
     row.after(rowsBelow(node));
   }
   row.setAttribute("aria-expanded", open.has(node));
+  describeTree();
 }
 
-function drawTree(status = "") {
+function drawTree({ openChosen = true } = {}) {
+  for (const leaf of (openChosen && leavesOf[view.chosen]) || []) {
+    for (const node of pathTo(leaf)) open.add(parents[node]);
+  }
   byId("nodes").replaceChildren(nodeRow(0), rowsBelow(0));
-  byId("opened").textContent = status;
+  describeTree();
+}
+
+function describeTree() {
+  const shown = byId("nodes").childElementCount;
+  const closed = byId("nodes").querySelectorAll("[aria-expanded=false]").length;
+  const why = [closed && "in closed branches", emptyCount && !view.empty && "empty"].filter(Boolean);
+  byId("opened").textContent =
+    `Showing ${number(shown)} of ${counted(count, "node")}` + (shown < count ? `; the rest are ${why.join(" or ")}.` : ".");
 }
 
 function expandAll() {
-  let rows = 1;
-  for (let node = 0; node < count; node++) {
-    if (isLeaf(node) || !isShown(node)) continue;
-    if (rows > MOST_OPENED) return drawTree(`Opened the top ${number(rows)} nodes; click for more.`);
+  for (let node = 0, rows = 1; node < count && rows <= MOST_OPENED; node++) {
     open.add(node);
     for (let child = firstChild[node]; child < firstChild[node + 1]; child++) rows += isShown(child);
   }
@@ -193,40 +272,48 @@ function expandAll() {
 
 function collapseAll() {
   open = new Set([0]);
-  drawTree();
+  drawTree({ openChosen: false });
 }
 
-function reveal(leaf) {
-  chosen = leaf;
-  for (const node of pathTo(leaf)) open.add(parents[node]);
+function showInTree(cluster, link) {
+  link.focus(); // a click does not focus a button in every browser, and Back returns to it
+  change({ chosen: cluster, focus: `node-${leavesOf[cluster][0]}` }, { entry: true, hash: "#tree" });
   drawTree();
-  const row = byId("nodes").querySelector(".chosen");
-  row.querySelector(".twist").scrollIntoView({ block: "center", inline: "center" });
+  jumpTo(byId(view.focus), "center");
 }
 
 // Start
 
-function drawBoth() {
-  search();
-  drawTree();
-}
+byId("rule-heading").before(...columns.map(({ heading }) => element("th", "count", heading)));
+byId("legend").append(...nodeColumns.map(({ heading }) => element("span", "count", heading)));
+byId("sort").append(...orders.map(({ name }, at) => new Option(name, at)));
+byId("empty-choice").hidden = !emptyCount;
+byId("clusters").hidden = byId("tree").hidden = false;
 
-byId("rule-heading").before(...sizeHeadings("th"));
-byId("legend").append(...sizeHeadings("span"));
-byId("legend").hidden = byId("empty-choice").hidden = !sizes;
-if (sizes) {
-  hideEmpty.nextElementSibling.append(`Hide clusters with no ${counts[0].heading.toLowerCase()}`);
-  hideEmpty.checked = !counts[0].own; // a cluster without own rows may hold others' rows
-}
-hideEmpty.onchange = drawBoth;
-byId("search").oninput = search;
+byId("find").oninput = ({ target }) => {
+  // A search is one step of history, however many keys it takes.
+  change({ find: target.value, listed: PAGE, focus: "find" }, { entry: !view.find || view.focus !== "find" });
+  drawList();
+};
+byId("sort").onchange = ({ target }) => {
+  change({ sort: Number(target.value), listed: PAGE, focus: "sort" }, { entry: true });
+  drawList();
+};
+byId("empty").onchange = ({ target }) => {
+  change({ empty: target.checked, focus: "empty" }, { entry: true });
+  drawList();
+  drawTree();
+};
 byId("more").onclick = showMore;
 byId("expand").onclick = expandAll;
 byId("collapse").onclick = collapseAll;
-for (const link of document.querySelectorAll("nav a")) {
+for (const link of document.querySelectorAll("a[href^='#']")) {
   link.onclick = (event) => {
     event.preventDefault(); // in a notebook's frame, the link would load the notebook itself
-    document.querySelector(link.getAttribute("href")).scrollIntoView();
+    const hash = link.getAttribute("href");
+    change({ focus: hash.slice(1) }, { entry: true, hash });
+    jumpTo(byId(view.focus), "start");
   };
 }
-drawBoth();
+addEventListener("popstate", restore);
+restore();

@@ -1,0 +1,175 @@
+"""What sets a cluster apart: the conditions that its rows meet far more often than all rows do."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cctree.joint.outcome import Outcome
+from cctree.schema import Schema
+from cctree.tree.tree import Tree
+from cctree.views.conditions import Phrase, phrase
+from cctree.views.sizes import labelled_sizes, public_sizes
+from cctree.views.withholding import FEWEST_PARTS, share_ranges
+from cctree.views.wording import percent, visible
+from protocols.arrays import Bools, Floats, Integers
+
+_TRAITS = 4  # local: for each cluster
+_NOTABLE = 0.05  # local: a smaller difference in share sets nothing apart
+_FEWEST_OWN = 10  # local: fewer own rows say little about a cluster that holds others' too
+
+
+class Share(NamedTuple):
+    """Known to lie between two ends, which are equal unless it was made coarse."""
+
+    low: float
+    high: float
+
+    @property
+    def middle(self) -> float:
+        """Where a chart puts it."""
+        return (self.low + self.high) / 2
+
+    @property
+    def opposite(self) -> "Share":
+        """That of the other rows."""
+        return Share(1 - self.high, 1 - self.low)
+
+    def __str__(self) -> str:
+        if self.high - self.low < 0.0075:
+            return percent(round(self.middle, 6))
+        low, high = math.floor(round(100 * self.low, 6)), math.ceil(round(100 * self.high, 6))
+        return (
+            f"≤{high}%" if low == 0 else f"≥{low}%" if high == 100 else f"{low}\N{EN DASH}{high}%"
+        )
+
+
+class Trait(NamedTuple):
+    """How many rows meet a condition, in one cluster and overall."""
+
+    condition: Phrase
+    share: Share
+    overall: Share
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Each cluster's share of each value, and what stands out among those."""
+
+    schema: Schema
+    shares: Floats  # clusters by the schema's columns; all 0 for an attribute that is not known
+    sizes: Integers | None  # if they are not known, "overall" is the average cluster
+    known: Bools  # by cluster: whether its shares say anything
+    source: str = ""  # such as "your own rows", unless they describe the whole table
+    min_size: int | None = None  # if given, no count under it can be worked out from the traits
+
+    def traits(self, cluster: int, ruled: Collection[str] = ()) -> list[Trait]:
+        """The most telling first, one an attribute. The attributes in `ruled` come last."""
+        attributes = self._tests[:, 0]
+        difference = self._middles[cluster] - self._overall.mean(axis=0)
+        weights = [
+            0 if a.described else 0.05 if visible(a.name) in ruled else 1 for a in self.schema
+        ]
+        # What a cluster has is easier to picture than what it lacks.
+        scores = np.maximum(difference, -0.6 * difference) * np.array(weights)[attributes]
+        scores = (scores * (abs(difference) >= _NOTABLE)).round(3)
+        best: dict[int, int] = {}
+        for test in np.argsort(-scores, kind="stable"):
+            if len(best) == _TRAITS or not scores[test]:
+                break
+            best.setdefault(attributes[test], test)
+        return [self.trait(cluster, test, opposite=difference[test] < 0) for test in best.values()]
+
+    @cached_property
+    def described(self) -> list[int]:
+        """For each described attribute, the test on which the clusters differ most."""
+        overall = self._overall.mean(axis=0)
+        spread = (self._weights * self.known) @ (self._middles - overall) ** 2
+        # Of two opposites, such as churn being yes or no, people ask about the rarer.
+        scores = spread * np.where(overall <= 0.5, 1, 0.01)
+        tests = (np.flatnonzero(self._tests[:, 0] == j) for j in range(len(self.schema)))
+        pairs = zip(self.schema, tests, strict=True)
+        return [own[scores[own].argmax()] for a, own in pairs if a.described and len(own)]
+
+    def trait(self, cluster: int, test: int, opposite: bool = False) -> Trait:
+        """How many rows pass the test, or with `opposite`, fail it."""
+        index, low, high = self._tests[test]
+        values = [v for v in range(self.schema.widths[index]) if (low <= v < high) != opposite]
+        shares = Share(*self._ranges[:, cluster, test]), Share(*self._overall[:, test])
+        said = phrase(self.schema[index], values)
+        return Trait(said, *(share.opposite if opposite else share for share in shares))
+
+    def extremes(self, test: int) -> tuple[int, int]:
+        """The clusters with the highest and the lowest share."""
+        shares = np.where(self.known, self._middles[:, test], np.nan)
+        return int(np.nanargmax(shares)), int(np.nanargmin(shares))
+
+    @cached_property
+    def _tests(self) -> Integers:
+        """Rows of an attribute, a first value and the one after the last."""
+        held = np.add.reduceat(self.shares.sum(axis=0), self.schema.offsets) > 0
+        return np.array([test for j in np.flatnonzero(held) for test in self._tests_of(j)])
+
+    def _tests_of(self, index: int) -> Iterator[tuple[int, int, int]]:
+        ranked, width = self.schema[index].ranked, self.schema.widths[index]
+        yield from ((index, value, value + 1) for value in range(width))
+        yield from ((index, 0, cut) for cut in range(2, ranked))
+        yield from ((index, cut, ranked) for cut in range(1, ranked - 1))
+
+    @cached_property
+    def _ranges(self) -> Floats:
+        """By low or high end, cluster and test. All else follows from these, and not the shares."""
+        before = np.cumsum(np.pad(self.shares, ((0, 0), (1, 0))), axis=1)
+        lows, highs = self.schema.offsets[self._tests[:, 0]] + self._tests[:, 1:].T
+        shares = (before[:, highs] - before[:, lows]).round(9).clip(0, 1)
+        if self.min_size is None or self.sizes is None:
+            return np.broadcast_to(shares, (2, *shares.shape))
+        return np.array(share_ranges(shares, self.sizes, self.min_size))
+
+    @cached_property
+    def _middles(self) -> Floats:
+        return self._ranges.mean(axis=0)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        weights = np.ones(len(self.shares)) if self.sizes is None else self.sizes
+        return weights / max(weights.sum(), 1)
+
+    @cached_property
+    def _overall(self) -> Floats:
+        return self._weights @ self._ranges
+
+
+def known_profiles(outcome: Outcome) -> Profiles | None:
+    """Those that the run revealed, or else those of this user's labelled rows."""
+    tree, labelled = outcome.tree, labelled_sizes(outcome)
+    if tree.profiles is not None and tree.profiles.any():
+        whole = None if labelled is None or labelled.own else labelled.clusters.rows
+        sizes = whole if tree.cluster_sizes is None else tree.cluster_sizes
+        return Profiles(tree.schema, tree.profiles, sizes, np.ones(tree.cluster_count, bool))
+    counts = [labels.counts for labels in outcome.labels.values() if labels.counts is not None]
+    if labelled is None or not labelled.total or len(counts) < len(outcome.labels):
+        return None
+    sizes = labelled.clusters.rows
+    shares = np.sum(counts, axis=0) / np.maximum(sizes, 1)[:, None]
+    if labelled.own:
+        return Profiles(tree.schema, shares, sizes, sizes >= _FEWEST_OWN, "your own rows")
+    all_held = np.add.reduceat(shares.sum(axis=0), tree.schema.offsets).all()
+    return Profiles(tree.schema, shares, sizes, sizes > 0, "" if all_held else "your own columns")
+
+
+def public_profiles(tree: Tree) -> Profiles | None:
+    """Those that the tree carries, made fit to pass on."""
+    if tree.profiles is None or not tree.profiles.any():
+        return None
+    least, public = tree.thresholds.min_size, public_sizes(tree)
+    if public is None:  # a share of an unknown size is no count
+        return Profiles(tree.schema, tree.profiles, None, np.ones(tree.cluster_count, bool))
+    sizes = public.clusters.rows
+    known = sizes >= FEWEST_PARTS * least
+    return (
+        Profiles(tree.schema, tree.profiles, sizes, known, min_size=least) if known.any() else None
+    )
