@@ -77,7 +77,8 @@ class Attribute:
             raise InputError(
                 f"The bins of {self.name!r} must be a list of numbers, or dates, in rising order."
             )
-        if len(self.values) <= len(self.bins) or any(map(is_number, self.values)):
+        named = self.values if self.written == PLAIN else self.intervals
+        if len(self.values) <= len(self.bins) or any(map(is_number, named)):
             raise InputError(
                 f"The values of {self.name!r} must start with a name for each of its "
                 f"{len(self.bins) + 1} intervals, and none may be a bare number."

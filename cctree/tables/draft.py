@@ -7,7 +7,7 @@ from operator import add
 from typing import Self
 
 from cctree.schema import MAX_VALUES, Attribute, Edge, Schema
-from cctree.spelling import listed, name_key
+from cctree.spelling import listed, name_key, setting
 from cctree.tables.partitioned import over_partitions
 from cctree.tables.table import Column, Table
 from cctree.tables.tally import Tally
@@ -111,14 +111,15 @@ def _matched(drafts: Sequence[Draft]) -> list[list[DraftColumn]]:
     for draft, columns in zip(drafts, by_key, strict=True):
         if columns.keys() != by_key[0].keys():
             sides = ((drafts[0], columns), (draft, by_key[0]))
-            differences = [
+            own = [[n for n in one.names if name_key(n) not in other] for one, other in sides]
+            differences = " and ".join(
                 f"only {one.origin} has {listed(names)}"
-                for one, other in sides
-                if (names := [name for name in one.names if name_key(name) not in other])
-            ]
+                for (one, _), names in zip(sides, own, strict=True)
+                if names
+            )
             raise InputError(
-                f"The tables need the same columns, but {' and '.join(differences)}. Rename "
-                "them, or leave them out with `ignore`. For different columns about the same "
-                "rows, use `partition='vertical'`."
+                f"The tables need the same columns, but {differences}. Rename them, or leave them "
+                f"out with {setting('ignore', [*own[0], *own[1]][:12])}. For different columns "
+                "about the same rows, use `partition='vertical'`."
             )
     return [[columns[key] for columns in by_key] for key in by_key[0]]

@@ -123,7 +123,7 @@ class _Column:
         words = [v for c in self.group if c.given for v in c.values if v in self.listed]
         tally = self.tally + Tally(dict.fromkeys(words, 1)) if words else self.tally
         written = tally.best_way(self._ways())
-        if written is None or (binned and _unread(tally, written)):
+        if written is None or (binned and self._missed(written)):
             raise self._unfit(tally, written)
         reading = tally.readings[written]
         if binned:
@@ -152,6 +152,13 @@ class _Column:
                 f"not, export one table with plain numbers, or with dates as in {YEAR_FIRST}."
             )
         return ways
+
+    def _missed(self, written: str) -> bool:
+        """Whether bins that someone chose would miss the tables' cells."""
+        reading = self.tally.readings[written]
+        words = {w: rows for w, rows in reading.words.items() if w not in self.listed}
+        none_read = not reading.spread and any(map(str.isdigit, "".join(words)))
+        return none_read or misread(words, reading.rows)
 
     def _unfit(self, tally: Tally, written: str | None) -> InputError:
         words = tally.readings[written].words if written else tally.counts
@@ -214,13 +221,6 @@ class _Column:
 
 def _without_catch_all(attribute: Attribute) -> list[str]:
     return [value for value in attribute.values if value != attribute.other]
-
-
-def _unread(tally: Tally, written: str) -> bool:
-    """Whether bins that someone chose would miss the column's cells."""
-    reading = tally.readings[written]
-    digits = sum(n for word, n in reading.words.items() if any(map(str.isdigit, word)))
-    return misread(reading.words, reading.rows) or digits > reading.spread.total
 
 
 def _ambiguous(doubts: dict[str, list[list[str]]]) -> InputError:

@@ -259,6 +259,12 @@ def test_drafts_with_different_edges_merge_and_every_row_finds_its_bin(north, so
         assert outside == ({"NA", "(other)"} if "NA" in south else set())
 
 
+@pytest.mark.parametrize(("cells", "word"), [(AMOUNTS, ">9000"), (DAYS, "0")])
+def test_a_word_with_digits_stays_beside_the_bins(cells, word):
+    schema = settle_schema([shared([*cells, *[word] * 50]), shared(cells)])
+    assert values_of([word], schema) == [word]
+
+
 def test_many_drafts_merge_into_few_edges():
     edges = merged_edges([[n, n + 100, n + 200] for n in range(50)])
     assert len(edges) == 11 and edges[0] < 50 and edges[-1] > 200
