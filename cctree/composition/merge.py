@@ -157,12 +157,14 @@ def _copy_single_inputs(forest: Forest, batch: _Batch, result: _Result) -> _Batc
     by_level = np.sort(keys := depths * count + np.arange(count))
     below = np.flatnonzero(depths)
     parents = by_level[np.searchsorted(by_level, keys[below] - count) - 1] % count
-    # For each split, a superset of the attributes that are on all paths below it, modulo 63.
+    # For each split, a Bloom filter of the attributes on all paths below it: a bit in each half.
+    bits = (1 << attributes % 32 | 1 << 32 + attributes % 31)[below]
     has_no_leaf = np.bincount(parents, minlength=count) == forest.schema.widths[attributes]
     on_all_paths = np.where(has_no_leaf, -1, 0)
-    for _ in range(3):
-        np.bitwise_and.at(on_all_paths, parents, (on_all_paths | 1 << attributes % 63)[below])
-    copied = _covered(past, (on_all_paths != 0) | ~single[nodes]) == 0
+    for _ in range(3):  # each pass looks one level deeper; stopping early only leaves more doubt
+        np.bitwise_and.at(on_all_paths, parents, on_all_paths[below] | bits)
+    in_doubt = (on_all_paths >> 32 != 0) & (on_all_paths << 32 != 0)
+    copied = _covered(past, in_doubt | ~single[nodes]) == 0
 
     numbers = batch.numbers[nodes]
     first_child = result.next_children(np.where(copied, attributes, COMPOSED))

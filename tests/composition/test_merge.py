@@ -74,10 +74,10 @@ def test_a_tree_composed_with_itself_or_a_leaf_is_unchanged(one):
 
 
 @given(SEVERAL)
-@patch.object(merge, "_WORTH_COPYING", 2)
 def test_the_node_limit_is_exact(inputs):
     composed = compose_trees(inputs)
-    assert compose_trees(inputs, len(composed)) == composed
+    with patch.object(merge, "_WORTH_COPYING", 2):
+        assert compose_trees(inputs, len(composed)) == composed
     with pytest.raises(TooLarge, match="raise `min_size`"):
         compose_trees(inputs, len(composed) - 1)
 
@@ -91,6 +91,14 @@ def test_a_huge_product_is_refused_before_its_memory_is_spent():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5_000_000
+
+
+def test_deep_inputs_are_copied_as_they_would_be_rewritten():
+    schema = binary_schema(120)
+    inputs = [chain(schema, range(80)), chain(schema, range(119, 59, -1))]
+    with patch.object(merge, "_WORTH_COPYING", 1000):
+        rewritten = compose_trees(inputs)
+    assert compose_trees(inputs) == rewritten
 
 
 def test_the_deepest_trees_compose():
