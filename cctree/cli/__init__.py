@@ -31,6 +31,7 @@ COMMANDS = [
     "keys",
     "study",
     "party",
+    "verify",
     "show",
     "sweep",
     "compose",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "keys",
         help="make your key and certificate for joint studies",
@@ -27,6 +28,7 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Write the two files, both or neither."""
     import ssl
 
     from protocols.network.identity import create_identity, fingerprint

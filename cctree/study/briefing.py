@@ -1,23 +1,124 @@
-"""What a party is told about a study before it takes part."""
+"""What a party is told about a study before it takes part: as text, or as a page to approve."""
 
-from cctree.joint.disclosure import disclosures, trust_model
+from collections.abc import Iterable, Iterator
+
+from cctree.joint.disclosure import Disclosure, assigning_disclosures, disclosures, trust_model
+from cctree.joint.plan import Plan
 from cctree.study.study import Study
+from cctree.tree.tree import Tree
 from cctree.views.facts import setting
-from cctree.views.wording import counted
+from cctree.views.page import render_page
+from cctree.views.wording import counted, visible
+from protocols.network.identity import fingerprint
+
+_COLUMNS_IN_TEXT, _COLUMNS_ON_PAGE = 10, 60  # local: any more are only counted
 
 
-def brief(study: Study) -> str:
+def brief(study: Study, assign: Tree | None = None) -> str:
+    """For a terminal. With a tree to `assign`, the run only labels rows by it."""
     plan = study.plan
     parties = [
-        f"{name} (helper)" if party >= plan.holders else name
-        for party, name in enumerate(plan.names)
+        name + " (helper)" * (party >= plan.holders) for party, name in enumerate(plan.names)
     ]
     return "\n".join(
         [
             f"Study {study.fingerprint}: {', '.join(parties)}.",
-            f"{setting(plan)} ({trust_model(plan)}): {counted(len(plan.schema), 'attribute')}, "
-            f"at most {counted(plan.max_rows, 'row')}.",
+            *(f"{heading}: {text}" for heading, text in _terms(plan, assign, _COLUMNS_IN_TEXT)),
             "Who will learn what, beyond the study itself:",
-            *(f"  {entry.who}: {entry.what}." for entry in disclosures(plan)),
+            *(f"  {who}: {what}." for who, what in revealed(plan, assign)),
         ]
     )
+
+
+def render_briefing(study: Study, assign: Tree | None = None) -> str:
+    """A page to print and sign. It says nothing about anybody's data."""
+    plan = study.plan
+    return render_page(
+        "briefing.html",
+        style="briefing.css",
+        title=plan.named(range(len(plan.names))),
+        fingerprint=study.fingerprint,
+        terms=list(_terms(plan, assign, _COLUMNS_ON_PAGE)),
+        revealed=revealed(plan, assign),
+        parties=[
+            (contact.name, _role(study, party), fingerprint(contact.certificate))
+            for party, contact in enumerate(study.contacts)
+        ],
+    )
+
+
+def revealed(plan: Plan, assign: Tree | None) -> list[Disclosure]:
+    """Who learns what, in the words of the briefing and of the record."""
+    return disclosures(plan) if assign is None else assigning_disclosures(plan)
+
+
+def _terms(plan: Plan, assign: Tree | None, most_columns: int) -> Iterator[tuple[str, str]]:
+    if assign is None:
+        yield "Result", _result(plan)
+        yield "Data", _data(plan, f"at most {counted(plan.max_rows, 'row')}")
+        yield from _columns(plan, most_columns)
+        yield "Privacy", _privacy(plan)
+    else:
+        clusters = counted(assign.cluster_count, "cluster")
+        yield "Result", f"No tree is grown. New rows are labelled by an agreed one, of {clusters}."
+        yield "Data", _data(plan, "any number of them")
+        yield "Columns", _some((plan.schema.names[index] for index in assign.used), most_columns)
+    yield "Trust", _trust(plan)
+
+
+def _result(plan: Plan) -> str:
+    thresholds = plan.method.thresholds
+    rows = counted(thresholds.min_size, "row")
+    if thresholds.n_clusters is None:
+        return (
+            f"A tree of groups. A group is split until it has fewer than {rows}, or a mean "
+            f"entropy of at most {thresholds.purity:g} bits."
+        )
+    floor = "" if thresholds.epsilon else f" No rule covers fewer than {rows}."
+    return f"Up to {thresholds.n_clusters} clusters, each defined by a few rules.{floor}"
+
+
+def _data(plan: Plan, bound: str) -> str:
+    method = plan.method
+    if not method.vertical:
+        return f"Different rows with the same columns; {bound} in all."
+    which = "Only IDs that all hold are used" if method.intersects else "All hold the same IDs"
+    how = "to the letter" if method.exact_ids else "without leading zeros, a trailing .0 or case"
+    return f"Different columns of the same rows; {bound}. {which}, compared {how}."
+
+
+def _columns(plan: Plan, most: int) -> Iterator[tuple[str, str]]:
+    schema = plan.schema
+    if plan.method.vertical:
+        for party in range(plan.holders):
+            names = (schema.names[index] for index in plan.attributes_of(party))
+            yield f"Columns of {plan.names[party]}", _some(names, max(most // plan.holders, 5))
+    else:
+        yield "Columns", _some(schema.names, most)
+    if described := [attribute.name for attribute in schema if attribute.described]:
+        yield "Profiled, but not clustered on", _some(described, most)
+
+
+def _some(names: Iterable[str], most: int) -> str:
+    names = list(names)
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return f"{', '.join(map(visible, names[:most])) or 'none'}{more}."
+
+
+def _privacy(plan: Plan) -> str:
+    if (epsilon := plan.method.thresholds.epsilon) is None:
+        return "Exact, without noise. Take part only if you trust every party to bring real rows."
+    return f"Noise at epsilon {epsilon:g} protects each person. Reruns add up, so run it once."
+
+
+def _trust(plan: Plan) -> str:
+    pair = ""
+    if plan.computing and len(plan.names) > 2:
+        pair = f" {plan.named(plan.computing)} compute for all, and must not collude."
+    return f"Every party must run cctree unchanged.{pair} {setting(plan)} ({trust_model(plan)})."
+
+
+def _role(study: Study, party: int) -> str:
+    data = "Brings data" if party < study.plan.holders else "Helps, without data"
+    address = study.contacts[party].address
+    return f"{data}; {f'listens at {address}' if party in study.listeners else 'opens no port'}"

@@ -18,17 +18,20 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
+
 from cctree.files import new_file, refuse_existing
 from cctree.joint.outcome import Outcome
-from cctree.tables import write_labels
+from cctree.tables import as_cells, write_labels
 from cctree.tree.file import dump_tree
+from cctree.tree.tree import Tree
 from cctree.views.report import render_report
 from cctree.views.wording import byte_size
 from protocols.errors import Error, InputError
 
-TREE, RECORD = "tree.json", "record.json"
+TREE, PROFILES, RECORD = "tree.json", "profiles.csv", "record.json"
 _SHARED = (TREE, RECORD, "cost.json")  # any other file may tell of own rows, so it is private
-_FIXED_NAMES = (*_SHARED, "labels.csv", "profiles.csv", "report.html")
+_FIXED_NAMES = (*_SHARED, "labels.csv", PROFILES, "report.html")
 # Lists a run's other files, so that replacing its results removes those and nobody else's.
 _MANIFEST = ".cctree-files"
 _LONGEST_NAME = 50  # characters; at four bytes each, still a legal file name
@@ -64,9 +67,9 @@ class ResultsFolder:
                 f"Cannot write to {self.path} ({error.strerror}). Write elsewhere."
             ) from None
 
-    def save(self, outcome: Outcome) -> None:
+    def save(self, outcome: Outcome, *, report: bool = True) -> None:
         """Write the results. If they do not all go here, save them elsewhere and raise an Error."""
-        files = _files(outcome)
+        files = _files(outcome, report)
         with uninterrupted():
             if not (failures := self._write(files)):
                 return
@@ -121,15 +124,21 @@ def uninterrupted() -> Iterator[None]:
             signal.signal(number, handler or signal.SIG_DFL)
 
 
-def _files(outcome: Outcome) -> _Files:
+def _files(outcome: Outcome, report: bool) -> _Files:
     files: _Files = {TREE: _text(lambda: dump_tree(outcome.tree))}
     for party, name in label_files(outcome.labels).items():
         labels = outcome.labels[party]
         files[name] = partial(write_labels, labels=labels, id_column=labels.id_column)
+    if outcome.tree.profiles is not None:
+        files[PROFILES] = _text(lambda: dump_profiles(outcome.tree))
+    if record := outcome.record:
+        files[RECORD] = _text(lambda: record)
     files["cost.json"] = _text(lambda: json.dumps(asdict(outcome.cost)) + "\n")
     if others := sorted(files.keys() - _FIXED_NAMES):
         files[_MANIFEST] = _text(lambda: "\n".join(others))
-    return files | {"report.html": _text(lambda: render_report(outcome))}
+    if report:
+        files["report.html"] = _text(lambda: render_report(outcome))
+    return files
 
 
 def _text(make: Callable[[], str]) -> Callable[[Path], object]:
@@ -172,6 +181,18 @@ def _whereabouts(files: _Files, saved: dict[str, Path], outcome: Outcome) -> str
 def _cause(error: Exception) -> str:
     first_sentence = str(error).partition(". ")[0]
     return getattr(error, "strerror", None) or first_sentence or "out of memory"
+
+
+def dump_profiles(tree: Tree) -> str:
+    """CSV of each cluster's share of each value."""
+    assert tree.profiles is not None
+    names = as_cells(pa.array([a.name for a in tree.schema for _ in a.values])).to_pylist()
+    values = as_cells(pa.array([value for a in tree.schema for value in a.values])).to_pylist()
+    return "cluster,attribute,value,share\n" + "".join(
+        f"{cluster},{name},{value},{round(share, 6):g}\n"
+        for cluster, shares in enumerate(tree.profiles.tolist())
+        for name, value, share in zip(names, values, shares, strict=True)
+    )
 
 
 def label_files(parties: Collection[str]) -> dict[str, str]:

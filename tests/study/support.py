@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -22,10 +23,21 @@ def cctree(line):
 
 
 def write_study(flags="", helper=False):
-    parties = [f"--party {name} {free_address()} {name}.crt" for name in "ab"]
-    parties += [f"--helper c {free_address()} c.crt"] * helper
-    line = f"study --schema schema.json --max-rows 300 --out study.toml {' '.join(parties)} {flags}"
-    assert cctree(line) == 0
+    """Of two parties the second only dials, and so has no address."""
+    parties = f"--party a {free_address()} a.crt --party b b.crt"
+    if helper:
+        a, b, c = (f"{name} {free_address()} {name}.crt" for name in "abc")
+        parties = f"--party {a} --party {b} --helper {c}"
+    flags += " --exact" * ("--epsilon" not in flags)
+    assert (
+        cctree(f"study --schema schema.json --max-rows 300 --out study.toml {parties} {flags}") == 0
+    )
+
+
+def run_in_threads(*parties):
+    """Each `Party` saves to out-0, out-1 and so on. Return their futures, once all are done."""
+    with ThreadPoolExecutor(len(parties)) as pool:
+        return [pool.submit(p.run, out=f"out-{n}", wait=30) for n, p in enumerate(parties)]
 
 
 def side(name, flags=""):

@@ -4,17 +4,15 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from cctree.cli import main
-from cctree.study.file import load_study
+from cctree import Party
 from protocols.errors import PeerError
-from protocols.network.connect import connect
 from protocols.network.frames import HEADER, MAX_PAYLOAD, Kind
-from protocols.network.identity import load_identity
 from tests.study.support import cctree, process, root, run_together, side, write_study
 from tests.test_docs import ROOT, run_examples
 
@@ -24,21 +22,23 @@ def test_the_walk_through(tmp_path):
     assert status == 0, output
 
     hospital, centre = tmp_path / "page" / "hospital", tmp_path / "page" / "centre"
-    rows = [pd.read_csv(home / "patients.csv", dtype=str) for home in (hospital, centre)]
-    columns = [pd.read_csv(home / "columns.csv", dtype=str) for home in (hospital, centre)]
-    for out, schema, joint in (
-        ("results", "schema.json", pd.concat(rows)),
-        ("joined", "joined.json", pd.merge(*columns, on="id")),
-    ):
-        joint.to_csv(file := tmp_path / f"{out}.csv", index=False)
-        central = tmp_path / out
-        flags = ["--schema", str(hospital / schema), "--min-size", "100", "--out", str(central)]
-        assert main(["fit", str(file), *flags]) == 0
-        assert "split" in root(central)
-        assert root(hospital / out) == root(centre / out) == root(central)
-    assert len(pd.read_csv(centre / "results" / "labels.csv")) == len(rows[1])
-    assert (hospital / "joined" / "labels.csv").exists()
+    for name in ("tree.json", "profiles.csv", "record.json"):
+        assert (hospital / "results" / name).read_text() == (centre / "results" / name).read_text()
+    assert len(pd.read_csv(centre / "results/labels.csv")) == len(
+        pd.read_csv(centre / "patients.csv")
+    )
+
+    left, right = (pd.read_csv(home / "columns.csv", dtype=str) for home in (hospital, centre))
+    pd.merge(left, right, left_on="id", right_on="patient").to_csv(tmp_path / "pooled.csv")
+    flags = f"--schema {hospital}/joined.json --clusters 3 --id id --out {tmp_path}/central"
+    assert cctree(f"fit {tmp_path}/pooled.csv {flags}") == 0
+    assert root(hospital / "joined") == root(centre / "joined") == root(tmp_path / "central")
+    labels = pd.read_csv(tmp_path / "central/labels.csv")
+    assert labels.cluster.nunique() == 3
+    assert pd.read_csv(hospital / "joined/labels.csv").equals(labels)
+    assert pd.read_csv(hospital / "new/labels.csv").equals(labels[:99])
     assert not (centre / "joined" / "labels.csv").exists()
+    assert cctree(f"verify {hospital}/new {hospital}/joined.toml") == 0
 
 
 @pytest.mark.parametrize(("flags", "names"), [("--protocol paper", "ab"), ("", "abc")])
@@ -70,11 +70,11 @@ def assert_clean_failure(shown, message):
 
 
 def join_as_b(**changes):
-    study = load_study(Path("study.toml"))
-    identity = load_identity(Path("b.key"))
-    return connect(
-        1, study.contacts, identity, study.settings | changes, wait=60, patience=study.silence_limit
-    )
+    party = Party("study.toml", "b", "b.csv")
+    if changes:
+        method = replace(party.study.plan.method, **changes)
+        party.study = replace(party.study, plan=replace(party.study.plan, method=method))
+    return party._connect(None, 60, print)
 
 
 @pytest.mark.parametrize(
@@ -187,3 +187,11 @@ def test_earlier_results_are_kept(parties, capsys):
     assert "--overwrite" in capsys.readouterr().err
     assert cctree(side("a", "--wait 0.1 --overwrite")) == 1
     assert {file.read_text() for file in Path("out-a").iterdir()} == {"earlier"}
+
+
+def test_too_few_rows_for_the_epsilon_are_pointed_out_before_the_run(parties, capsys):
+    write_study("--clusters 2 --epsilon 0.1")
+    for line, status in (("check study.toml a.csv --as a", 0), (side("a", "--wait 0.1"), 1)):
+        capsys.readouterr()
+        assert cctree(line) == status
+        assert "this table has 90" in capsys.readouterr().err.partition("Waiting")[0]

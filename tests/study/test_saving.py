@@ -1,5 +1,6 @@
 """A finished result is never thrown away: each fault strikes a real process of party a."""
 
+import json
 import re
 import resource
 import shutil
@@ -8,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from protocols.errors import PeerError
+from protocols.network.mesh import Network
 from tests.study.support import cctree, process, root, side, write_study
 
-ALL = {"tree.json", "labels.csv", "cost.json", "report.html"}
+ALL = {"tree.json", "labels.csv", "cost.json", "record.json", "report.html"}
 CTRL_C_WHILE_WRITING = """
 import os, signal, cctree.views.results as results
 dump_tree = results.dump_tree
@@ -41,6 +44,21 @@ def test_a_removed_folder_is_made_again_and_ctrl_c_waits_for_the_write(parties):
     assert root("out-a") == root("out-b")
     for name in ("labels.csv", "report.html"):
         assert stat.S_IMODE(Path("out-a", name).stat().st_mode) == 0o600
+
+
+def test_neither_a_lost_last_frame_nor_a_closed_pipe_costs_the_result(parties, monkeypatch):
+    def vanish_unheard(network, **_):
+        raise PeerError("The link is gone.")
+
+    monkeypatch.setattr(Network, "finish", vanish_unheard)  # for b, which runs in this process
+    write_study("--min-size 100")
+    with process(side("a")) as party:
+        party.stdout.close()
+        assert cctree(side("b")) == 1
+        assert party.wait(60) == 0
+    assert names_in("out-a") == ALL
+    assert "split" in root("out-a")
+    assert list(json.loads(Path("out-a/record.json").read_text())["signatures"]) == ["a"]
 
 
 def test_a_file_that_appears_is_kept_and_so_are_the_results(parties):

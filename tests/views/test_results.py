@@ -1,5 +1,6 @@
 """The results folder. tests/study/test_saving.py has the same faults in real runs."""
 
+import csv
 import json
 import re
 import resource
@@ -13,7 +14,8 @@ import pytest
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.joint.outcome import Labels, Outcome
-from cctree.tree.file import load_tree, parse_tree
+from cctree.schema import Schema
+from cctree.tree.tree import Tree
 from cctree.views.results import ResultsFolder, label_files
 from protocols.errors import Error, InputError
 from protocols.network.cost import Cost
@@ -60,7 +62,7 @@ def test_results_go_beside_a_folder_that_was_spoilt_during_the_run(tmp_path, spo
         folder.save(outcome_of("north"))
     (place,) = tmp_path.glob("cctree-results-*")
     assert f"Saved in {place}: tree.json, labels.csv" in str(caught.value)
-    assert load_tree(place) == TREE
+    assert Tree.load(place) == TREE
 
 
 def test_a_tree_that_no_disk_takes_is_shown(tmp_path):
@@ -68,7 +70,7 @@ def test_a_tree_that_no_disk_takes_is_shown(tmp_path):
     earlier = {file: file.read_bytes() for file in tmp_path.iterdir()}
     with files_of_at_most(0), pytest.raises(Error) as caught:
         ResultsFolder(tmp_path, overwrite=True).save(outcome_of("north"))
-    assert parse_tree(str(caught.value).partition("\n")[2]) == TREE
+    assert Tree.parse(str(caught.value).partition("\n")[2]) == TREE
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == earlier
 
 
@@ -88,3 +90,13 @@ def test_label_files_are_safe_and_distinct():
     assert len({name.casefold() for name in names}) == len(parties)
     assert all(re.fullmatch(r"labels-[\w.-]*\.csv", name) for name in names)
     assert max(len(name.encode()) for name in names) < 255
+
+
+def test_profiles_are_safe_in_a_spreadsheet(tmp_path):
+    schema = Schema.of({"=cmd": ["@x", 'a,"b"']})
+    tree = central_tree(schema, Thresholds(1, n_clusters=2), np.array([[0, 1, 1]], np.uint16))
+    ResultsFolder(tmp_path).save(Outcome(tree, Cost(0), {}))
+    header, *rows = csv.reader((tmp_path / "profiles.csv").read_text().splitlines())
+    assert header == ["cluster", "attribute", "value", "share"]
+    assert {(name, value) for _, name, value, _ in rows} == {("'=cmd", "'@x"), ("'=cmd", 'a,"b"')}
+    assert [float(share) for *_, share in rows] == tree.profiles.ravel().tolist()
