@@ -50,10 +50,10 @@ class Tree(Nodes):
 
     def rule(self, cluster: int) -> str:
         """What the cluster's rows have in common, such as "colour = red and size = big"."""
-        return self._view("wording:cluster_rule", cluster)
+        return self._view("conditions:cluster_rule", cluster)
 
     def to_text(self, **extent: Any) -> str:
-        """This and the next two take `depth`, `limit` and `empty`: see `views.outline.Extent`."""
+        """This and the next two take the options of `views.outline.Extent`."""
         return self._view("text:render_text", **extent)
 
     def to_graphviz(self, **extent: Any) -> str:

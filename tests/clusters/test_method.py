@@ -120,7 +120,7 @@ def test_a_finely_cut_column_does_not_outweigh_the_others():
 
 
 def test_explained_variance_is_that_of_the_one_hot_table():
-    schema, codes = sample("zoo")
+    schema, codes = sample("soybean")
     labels = np.arange(codes.shape[1]) % 3 * 2
     hot = pd.get_dummies(pd.DataFrame(codes.T).astype(str)).astype(float)
     within = ((hot - hot.groupby(labels).transform("mean")) ** 2).sum().sum()
