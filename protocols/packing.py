@@ -1,18 +1,21 @@
 """Arrays of integers on the wire, at exactly the bits that they need."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from protocols.arrays import Array
 
 
+@cache
 def unsigned(width: int) -> np.dtype[np.unsignedinteger]:
     """The narrowest type that holds `width` bits."""
     return np.min_scalar_type((1 << width) - 1)
 
 
 def packed_size(count: int, width: int) -> int:
+    """The bytes that `pack` makes of so many values."""
     return count * (width // 8) + width % 8 * -(-count // 8)
 
 
@@ -48,5 +51,6 @@ def unpack(data: bytes | memoryview, shape: tuple[int, ...], width: int) -> Arra
     return values.reshape(shape)
 
 
+@cache
 def _spans(width: int) -> list[int]:
     return [span for span in (64, 32, 16, 8) if width & span] + [width % 8] * (width % 8 > 0)

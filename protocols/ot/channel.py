@@ -7,15 +7,20 @@ From Dessouky et al., "Pushing the communication barrier in secure computation u
 (NDSS 2017).
 """
 
+from collections.abc import Callable
+
 from protocols.network.mesh import Network
 
 
 class Channel:
-    """Gathers many small payloads into one message. Both parties `flush` at the same points."""
+    """Gathers many small payloads into one message. Both parties `flush` at the same points.
 
-    def __init__(self, network: Network, peer: int) -> None:
+    While it waits, it calls `work_ahead` for as long as that finds something to do.
+    """
+
+    def __init__(self, network: Network, peer: int, work_ahead: Callable[[], bool]) -> None:
         self.me = network.me
-        self._network, self._peer = network, peer
+        self._network, self._peer, self._work_ahead = network, peer, work_ahead
         self._unsent: list[bytes] = []
         self._unread = memoryview(b"")
         self.ahead = 1  # the party that is done with setting up first
@@ -33,6 +38,8 @@ class Channel:
         """The next bytes that the peer wrote."""
         self._send()
         if size and not self._unread:
+            while not self._network.has_message(self._peer) and self._work_ahead():
+                pass
             self._unread = memoryview(self._network.receive(self._peer))
         if size > len(self._unread):
             raise self._network.malformed(self._peer, "a message of the wrong length")

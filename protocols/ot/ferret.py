@@ -8,7 +8,7 @@ From:   Yang, Weng, Lan, Zhang and Wang, "Ferret" (CCS 2020): primal LPN with re
         its estimate is for dense codes. The code is public, and both parties seed it for each run.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -26,7 +26,8 @@ YIELD = OUTPUTS - RESERVE
 MESSAGE_BYTES = NOISE_WEIGHT * DEPTH * BLOCK_BYTES
 
 GROUPS, _TREES = 17, 100  # agreed: the NOISE_WEIGHT trees, in groups that fit in cache
-_ROWS_AT_ONCE = 8192  # local
+_GROUP_ROWS = _TREES << DEPTH
+_ROWS_AT_ONCE = 6400  # local
 
 
 class Ferret:
@@ -35,63 +36,66 @@ class Ferret:
     `seed` is public, and new for each run and direction.
     """
 
-    _left: int  # outputs of this extension that may still be handed out
-    _ready: Blocks  # the unused outputs of the current group
-
     def __init__(
         self, network: Network, peer: int, seed: bytes, reserve: Blocks, offset: Blocks | None
     ) -> None:
         self._network, self._peer, self._seed, self._offset = network, peer, seed, offset
         self._hash = Hash(derive(seed, "trees"))
-        groups = 1 if offset is None else GROUPS  # the receiver regrows a group when it is needed
-        self._leaves = np.empty((groups, 1 << DEPTH, _TREES, 2), np.uint64)
+        self._largest = 0  # of the counts asked for
         self._extend(reserve)
 
+    @property
+    def shortfall(self) -> int:
+        """How many more transfers are worth making ahead: enough for the largest count so far."""
+        return min(self._taken + self._largest, OUTPUTS) - self._made
+
+    def work_ahead(self) -> None:
+        """Make a few of the `shortfall`. It needs no message, and changes no output."""
+        self._made = next(self._making)
+
     def take(self, count: int) -> Blocks:
-        """The next `count` transfers."""
-        blocks = np.empty((count, 2), np.uint64)
-        filled = 0
-        while filled < count:
-            if not self._left:
-                self._extend(self._fill(np.empty((RESERVE, 2), np.uint64)))
-            done = len(self._fill(blocks[filled:][: self._left]))
-            filled, self._left = filled + done, self._left - done
-        return blocks
+        """The next `count` transfers. The caller may change them."""
+        self._largest = max(self._largest, count)
+        parts = []
+        while count > YIELD - self._taken:
+            count -= YIELD - self._taken
+            parts.append(self._up_to(OUTPUTS)[self._taken : YIELD])
+            self._extend(self._outputs[YIELD:].copy())
+        start, self._taken = self._taken, self._taken + count
+        last = self._up_to(self._taken)[start:]
+        return np.concatenate((*parts, last)) if parts else last
 
     def code(self, group: int) -> Array:
         """For each of a group's outputs, the entries of the secret that it adds up."""
-        return expand(derive(self._seed, f"code {group}"), (ROW_WEIGHT, _TREES << DEPTH), np.uint16)
+        return expand(derive(self._seed, f"code {group}"), (ROW_WEIGHT, _GROUP_ROWS), np.uint16)
 
     def _extend(self, reserve: Blocks) -> None:
-        self._secret = reserve[:DIMENSION]
         transfers = reserve[DIMENSION:].reshape(GROUPS, DEPTH, _TREES, 2)
-        noise: Iterable[Blocks] = self._leaves
+        leaves = np.empty((GROUPS, 1 << DEPTH, _TREES, 2), np.uint64)
+        noise: Iterable[Blocks] = leaves
         if self._offset is not None:
             grow = partial(halftree.grow, self._hash, self._offset)
-            message = np.stack(list(map(grow, transfers, self._leaves)))
-            self._network.send(self._peer, message.tobytes())
-        else:
-            received = self._network.receive(self._peer, MESSAGE_BYTES)
-            regrow = partial(halftree.regrow, self._hash, nodes=self._leaves[0])
-            noise = map(regrow, blocks_from(received).reshape(transfers.shape), transfers)
-        self._groups = map(self._encode, range(GROUPS), noise)
-        self._ready, self._left = reserve[:0], YIELD
+            self._network.send(self._peer, np.stack(list(map(grow, transfers, leaves))).tobytes())
+        else:  # the receiver regrows a group when it is needed
+            message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
+            regrow = partial(halftree.regrow, self._hash)
+            noise = map(regrow, message.reshape(transfers.shape), transfers, leaves)
+        self._outputs, self._made, self._taken = leaves.reshape(-1, 2), 0, 0
+        self._making = self._encode(reserve[:DIMENSION], noise)
 
-    def _fill(self, blocks: Blocks) -> Blocks:
-        rest = blocks
-        while len(rest):
-            if not len(self._ready):
-                self._ready = next(self._groups)
-            count = min(len(rest), len(self._ready))
-            rest[:count] = self._ready[:count]
-            rest, self._ready = rest[count:], self._ready[count:]
-        return blocks
+    def _up_to(self, end: int) -> Blocks:
+        """Whole groups are made at once, while the secret is in cache."""
+        if self._made < end:
+            while self._made < end or self._made % _GROUP_ROWS:
+                self.work_ahead()
+        return self._outputs[:end]
 
-    def _encode(self, group: int, noise: Blocks) -> Blocks:
-        """Add code times secret to the noise: a whole group at once, while the secret is cached."""
-        outputs, code = noise.reshape(-1, 2), self.code(group)
-        for rows in slices(len(outputs), _ROWS_AT_ONCE):
-            sums = outputs[rows]
-            for entries in code[:, rows]:
-                sums ^= self._secret.take(entries, axis=0, mode="wrap")
-        return outputs
+    def _encode(self, secret: Blocks, noise: Iterable[Blocks]) -> Iterator[int]:
+        """Add code times secret to the noise, in place. Yields how many outputs are done."""
+        for group, leaves in enumerate(noise):
+            outputs, code = leaves.reshape(-1, 2), self.code(group)
+            for rows in slices(_GROUP_ROWS, _ROWS_AT_ONCE):
+                sums = outputs[rows]
+                for entries in code[:, rows]:
+                    sums ^= secret.take(entries, axis=0, mode="wrap")
+                yield group * _GROUP_ROWS + rows.stop

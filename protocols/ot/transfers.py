@@ -28,7 +28,7 @@ class Transfers:
     def __init__(self, network: Network) -> None:
         self.network = network
         (self.peer,) = network.peers
-        self.channel = Channel(network, self.peer)
+        self.channel = Channel(network, self.peer, self._work_ahead)
         # Having freed one large block, glibc reuses memory instead of mapping it for each array.
         np.empty(30 << 20, np.uint8)
         sent, received = self._start_first() if network.me == 0 else self._start_second()
@@ -45,6 +45,12 @@ class Transfers:
         """The choices, and the chosen pads."""
         blocks = self.receiver.take(count)
         return low_bits(blocks), self.receiving.pads(blocks, length)[0]
+
+    def _work_ahead(self) -> bool:
+        neediest = max(self.sender, self.receiver, key=lambda ferret: ferret.shortfall)
+        if needed := neediest.shortfall > 0:
+            neediest.work_ahead()
+        return needed
 
     def _start_first(self) -> tuple[Blocks, Blocks]:
         """Only one direction needs public-key operations: its first transfers seed the other."""

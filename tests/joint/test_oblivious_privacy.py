@@ -157,7 +157,7 @@ def test_an_agent_is_not_told_how_much_the_others_sent():
     schema, codes = sample("votes")
     dealt = deal(schema, Thresholds(), codes, cuts=[100, 250], protocol="compose")
     jobs = [partial(_as_agent, dealt[0], holding) for holding in dealt[1]]
-    master, *agents = (outcome.cost.bytes for outcome in launch(jobs, star=True))
+    master, *agents = (outcome.cost.bytes for outcome in launch(jobs, hubs=(0,)))
     assert master == sum(agents)
 
 
