@@ -84,7 +84,9 @@ def _with_profiles(tree: "Tree", folder: Path) -> "Tree":
     """A run's folder may have them beside the tree."""
     import pandas as pd
 
-    if not tree.grouping or not (path := folder / "profiles.csv").exists():
+    from cctree.views.results import PROFILES
+
+    if not tree.grouping or not (path := folder / PROFILES).exists():
         return tree
     try:
         shares = pd.read_csv(path, usecols=["share"], dtype=float).to_numpy()

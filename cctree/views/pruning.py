@@ -10,7 +10,7 @@ from cctree.tree.tree import Tree
 
 
 def pruned(tree: Tree) -> Tree:
-    """For drawing: it assigns alike, but no longer tells how the leaves were grouped."""
+    """For drawing: it assigns alike, but its record of the grouping no longer fits."""
     if tree.grouping is None or tree.ranges is None:
         return tree
     only = tree.clusters.copy()  # by node: the cluster of all its leaves, if they have one
@@ -21,4 +21,4 @@ def pruned(tree: Tree) -> Tree:
     verdicts = np.where(only == NO_CLUSTER, tree.verdicts, GROUPED)
     short = replace(tree, verdicts=verdicts[kept], ranges=tree.ranges[kept])
     clusters = tuple(only[kept[short.leaves]].tolist())
-    return replace(short, grouping=replace(tree.grouping, clusters=clusters, merges=(), passes=()))
+    return replace(short, grouping=replace(tree.grouping, clusters=clusters))

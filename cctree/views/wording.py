@@ -66,9 +66,3 @@ def byte_size(number: float) -> str:
 def duration(seconds: float) -> str:
     """In seconds, with fewer decimals the more there are."""
     return f"{seconds:,.{3 if seconds < 0.1 else 2 if seconds < 10 else 0}f} s"
-
-
-def cluster_rule(tree, cluster):  # noqa: ANN001, ANN201
-    from cctree.views import conditions
-
-    return conditions.cluster_rule(tree, cluster)

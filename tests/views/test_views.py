@@ -64,7 +64,9 @@ def segments_tree():
     leaf = (GROUPED, 0, 0)
     age, student, tinker, sex = (0, 0, 2), (1, 1, 2), (1, 2, 3), (2, 0, 1)
     nodes = np.array([age, student, tinker, leaf, leaf, leaf, sex, leaf, leaf])
-    grouping = Grouping((0, 1, 2, 0, 0), (), (), np.array([2000, 1000, 1000]), np.array(profiles))
+    grouping = Grouping(
+        (0, 1, 2, 0, 0), sizes=np.array([2000, 1000, 1000]), profiles=np.array(profiles)
+    )
     return Tree(schema, Thresholds(n_clusters=3), nodes[:, 0], None, nodes[:, 1:], grouping)
 
 
