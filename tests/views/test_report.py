@@ -24,7 +24,8 @@ COST = Cost(1.5, 2_340_000, 77)
 
 
 def joint(tree, labels, method=None, owners=(), notes=(), counts=None):
-    plan = Plan(tree.schema, method or Method(), 8192, ("north", "south"), owners)
+    method = replace(method or Method(), thresholds=tree.thresholds)
+    plan = Plan(tree.schema, method, 8192, ("north", "south"), owners)
     held = {name: Labels(np.array(own, int), counts=counts) for name, own in labels.items()}
     return Outcome(tree, COST, held, plan, notes, ("in/north.csv",), datetime(2027, 3, 9, 14, 5))
 
