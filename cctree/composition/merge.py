@@ -144,7 +144,8 @@ def _copy_single_inputs(forest: Forest, batch: _Batch, result: _Result) -> _Batc
     """Where only one input is left, copy its splits, and return the nodes that remain.
 
     Rewriting would weigh them all again at every level, only to choose the topmost. It can choose
-    another only if that one's attribute is on every path, so copying stops wherever one may be.
+    another only if that one's attribute is on every path, so copying goes on while a branch of
+    each split ends in a leaf.
     """
     nodes, count = batch.nodes, len(batch.splits)
     if not (large := np.bincount(nodes, minlength=len(batch.numbers)) >= _WORTH_COPYING).any():
@@ -157,14 +158,8 @@ def _copy_single_inputs(forest: Forest, batch: _Batch, result: _Result) -> _Batc
     by_level = np.sort(keys := depths * count + np.arange(count))
     below = np.flatnonzero(depths)
     parents = by_level[np.searchsorted(by_level, keys[below] - count) - 1] % count
-    # For each split, a Bloom filter of the attributes on all paths below it: a bit in each half.
-    bits = (1 << attributes % 32 | 1 << 32 + attributes % 31)[below]
     has_no_leaf = np.bincount(parents, minlength=count) == forest.schema.widths[attributes]
-    on_all_paths = np.where(has_no_leaf, -1, 0)
-    for _ in range(3):  # each pass looks one level deeper; stopping early only leaves more doubt
-        np.bitwise_and.at(on_all_paths, parents, on_all_paths[below] | bits)
-    in_doubt = (on_all_paths >> 32 != 0) & (on_all_paths << 32 != 0)
-    copied = _covered(past, in_doubt | ~single[nodes]) == 0
+    copied = _covered(past, has_no_leaf | ~single[nodes]) == 0
 
     numbers = batch.numbers[nodes]
     first_child = result.next_children(np.where(copied, attributes, COMPOSED))
