@@ -27,7 +27,7 @@ _DATES = {  # each with the order of its fields; "?" is the day or the month, as
     rf"({_MONTH})[- ]([0-9]{{4}})": "my",
 }
 _CENTURY_PIVOT = 69  # as in POSIX, 68 is 2068 and 69 is 1969
-_FEW_MISFITS, _MISFIT_SHARE = 5, 0.05
+FEW_MISFITS, _MISFIT_SHARE = 5, 0.05
 
 
 def in_bins(texts: pa.StringArray, attribute: Attribute) -> pa.StringArray:
@@ -62,7 +62,7 @@ def marks(written: str) -> str:
 def misread(words: Mapping[str, int], rows: int) -> bool:
     """Whether these unread cells of a binned column are too many to be slips of the pen."""
     misfits = [count for word, count in words.items() if re.search("[0-9]", word)]
-    return len(misfits) > _FEW_MISFITS and sum(misfits) > _MISFIT_SHARE * rows
+    return len(misfits) > FEW_MISFITS and sum(misfits) > _MISFIT_SHARE * rows
 
 
 def _unmarked(texts: pa.StringArray, written: str) -> pa.StringArray:
@@ -87,7 +87,7 @@ def _days(texts: pa.StringArray, written: str) -> Floats:
     dates = texts.filter(dated)
     if pc.match_substring_regex(dates, r"^\d{4}-\d\d-\d\d").false_count:
         dates = pc.replace_substring_regex(dates, f"(?i){_TIME}$", "")
-    else:  # the commonest case, ten times as fast
+    else:  # the commonest case, and far faster
         dates = pc.utf8_slice_codeunits(dates, 0, len("2024-12-31"))
     distinct = dates.dictionary_encode()
     days = np.array([_day(text.lower(), written) for text in distinct.dictionary.to_pylist()])

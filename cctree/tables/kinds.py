@@ -8,9 +8,12 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
-from cctree.schema import DATES, MAX_VALUES, RARE_ROWS
+import numpy as np
+import pyarrow as pa
+
+from cctree.schema import COMMA, DATES, DAY_FIRST, MAX_VALUES, MONTH_FIRST, POINT, RARE_ROWS
 from cctree.spelling import is_missing
-from cctree.tables.bins import misread
+from cctree.tables.bins import FEW_MISFITS, misread, quantities
 from cctree.tables.edges import Spread
 from cctree.tables.tally import Tally
 
@@ -18,6 +21,7 @@ FEW_VALUES = 25
 _SHORT_SCALE = 11  # values, as from 0 to 10
 _LONG_NUMBER = 8  # digits; all-different numbers of one such length are accounts or telephones
 _SENTENCE = 5  # words
+_RIVALS = {DAY_FIRST: MONTH_FIRST, MONTH_FIRST: DAY_FIRST, POINT: COMMA, COMMA: POINT}
 _MEASURED = re.compile(  # a number with a unit, or digits parted like a date, a time or an amount
     r"-?[0-9][0-9.,]*( [^\d\s]{1,6}|[a-z]{2,3})|[0-9]{1,4}([.,:/][0-9]{1,4})+( .*)?"
     r"|[0-9]{1,4}-[0-9]{1,2}-[0-9]{1,4}( .*)?"
@@ -107,7 +111,13 @@ def _way_of_quantities(tally: Tally) -> str | None:
     reading = tally.readings[written]
     words = sum(not is_missing(word) for word in reading.words)
     fits = len(reading.spread) > max(1, 4 * words) and not misread(reading.words, reading.rows)
-    return written if fits else None
+    return written if fits and not _mixed(reading.words, written) else None
+
+
+def _mixed(words: Iterable[str], written: str) -> bool:
+    """Whether some cells put the day or the comma elsewhere. Others would be misread unseen."""
+    read = quantities(pa.array(words, pa.string()), _RIVALS.get(written, written))
+    return int(np.count_nonzero(~np.isnan(read))) > FEW_MISFITS
 
 
 def _serial(numbers: Mapping[str, int], spread: Spread) -> bool:

@@ -47,11 +47,10 @@ def _left_out(groups: list[list[DraftColumn]]) -> Iterator[str]:
         yield f"Left out {shown(name)}, which {kind_of(name, pooled(group)).value}."
     if names[_IN_DETAIL:]:
         yield f"Left out likewise: {listed(names[_IN_DETAIL:], MAX_ATTRIBUTES)}."
+    if keepable := [group[0].name for group in groups if pooled(group).complete]:
+        yield f"To take such a column as categories, give {setting('keep', keepable[:1])}."
     if names:
-        yield (
-            f"To use such a column's values as categories, give {setting('keep', names[:1])}. "
-            "To name the rows by one, give `id_column`."
-        )
+        yield "To name the rows by an identifier, give `id_column`."
 
 
 def _cut(columns: list[tuple[Attribute, list[DraftColumn]]]) -> Iterator[str]:

@@ -54,7 +54,7 @@ def _dates_in_bins(attribute: Attribute, columns: dict[str, DraftColumn]) -> Ite
         if len(known := [f"{way} in {ways[way]}" for way in DATES if way in ways]) > 1:
             yield (
                 f"Column {shown(attribute.name)} has dates spelt differently, like "
-                f"{' and '.join(known)}. The schema reads both."
+                f"{' and '.join(known)}. The schema reads days and months like {attribute.written}."
             )
 
 

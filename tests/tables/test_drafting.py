@@ -74,7 +74,8 @@ def test_identifiers_and_free_text_are_left_out(name):
     cells, reason = LEFT_OUT[name]
     schema, notes = settled(cells, name=name)
     assert schema.names == ("plain",)
-    assert f"Left out '{name}'" in notes and reason in notes and "`keep" in notes
+    assert f"Left out '{name}'" in notes and reason in notes
+    assert ("`keep" in notes) == (len(set(cells)) <= 10_000)
 
 
 CUT = {
@@ -276,6 +277,7 @@ def test_day_first_and_month_first_are_never_mixed_up():
         settle_schema([shared(british), shared(american)])
     with pytest.raises(InputError, match="Write a date such as 31/12/2024"):
         values_of(american[:40], settle_schema([shared([*british, "?"])]))
+    assert "Left out 'a'" in settled(british, american[:30])[1]
     assert "'a' has dates spelt differently" in settled(DAYS, british)[1]
 
 
