@@ -2,12 +2,15 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone, is_clusterer
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer
+from sklearn.utils.estimator_checks import check_estimator
 
 from cctree import NO_CLUSTER, CCTree, InputError, Schema
 from cctree.samples import LABEL, sample_path
@@ -75,6 +78,69 @@ def test_frames_match_by_name():
         fitted().predict(SHAPES[["colour"]])
 
 
+@pytest.mark.parametrize("library", [pl.DataFrame, pa.table])
+def test_other_libraries_frames_match_by_name(library):
+    answers = {"a": list("yynn"), "b": list("nyyy")}
+    model = fitted(library(answers))
+    assert list(model.feature_names_in_) == ["a", "b"]
+    reordered = library(dict(reversed(answers.items())))
+    assert model.predict(reordered).tolist() == model.labels_.tolist() == [1, 2, 0, 0]
+
+
+def test_an_array_matches_by_position_even_if_the_names_were_numbers():
+    frame = pd.DataFrame([["y", "n"], ["n", "y"]], columns=[1, 0])
+    model = fitted(frame)
+    assert model.labels_.tolist() == model.predict(frame.to_numpy()).tolist() == [1, 0]
+    assert model.predict(frame[[0, 1]]).tolist() == [1, 0]
+
+
+def test_predict_needs_only_the_columns_that_the_tree_uses():
+    model = CCTree(min_size=3, purity=0).fit(SHAPES)
+    assert model.predict(SHAPES[["colour"]]).tolist() == [0, 0, 1, 2]
+    assert CCTree().fit(SHAPES).predict(SHAPES[["size"]]).tolist() == [0] * 4
+
+
+def test_k_clusters_with_their_score_and_profiles(votes):
+    model = CCTree(n_clusters=3, describe=[LABEL]).fit(votes)
+    X = votes.drop(columns=LABEL)
+    assert set(model.labels_) == {0, 1, 2}
+    assert np.array_equal(model.labels_, model.predict(X))
+    one_hot = pd.get_dummies(X, dtype=float)
+    within = one_hot - one_hot.groupby(model.labels_).transform("mean")
+    assert model.score(X) == pytest.approx(1 - within.var().sum() / one_hot.var().sum())
+    shares = model.profiles_.set_index(["attribute", "cluster", "value"])["share"]
+    expected = pd.crosstab(model.labels_, votes[LABEL], normalize="index")
+    assert np.allclose(shares[LABEL].unstack(), expected, atol=1e-4)
+    assert not hasattr(CCTree().fit(X), "profiles_")
+
+
+def test_a_score_takes_values_never_seen():
+    assert fitted().score(SHAPES) == pytest.approx(1)
+    assert 0 < fitted().score([["pink", "big"], ["grey", "tiny"], ["red", "big"]]) < 1
+
+
+def test_epsilon_adds_noise_and_says_what_it_does_not_cover(votes):
+    with pytest.warns(UserWarning, match="Epsilon does not cover"):
+        models = [CCTree(n_clusters=2, epsilon=5).fit(votes) for _ in range(2)]
+    assert not models[0].profiles_.equals(models[1].profiles_)
+
+
+def test_amounts_are_cut_and_identifiers_left_out():
+    amounts = np.random.default_rng(0).normal(size=99)
+    X = np.array([[f"patient {n}" for n in range(99)], amounts], object).T
+    with pytest.warns(UserWarning, match="'0'"):
+        model = CCTree(n_clusters=2).fit(X)
+    assert (model.tree_.schema.names, model.n_features_in_) == (("1",), 2)
+    assert np.array_equal(model.predict(X), model.labels_)
+    assert amounts[model.labels_ == 0].max() < amounts[model.labels_ == 1].min()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_passes_scikit_learns_checks():
+    results = check_estimator(CCTree())
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
 def test_arrays_match_the_columns_seen_in_fit_whatever_the_schema_says():
     model = fitted(schema=Schema.of({"size": ["tiny", "big"], "colour": ["red", "green", "blue"]}))
     assert model.predict(SHAPES.to_numpy()).tolist() == model.labels_.tolist() == [3, 2, 1, 0]
@@ -116,7 +182,7 @@ def test_takes_part_in_a_grid_search(votes):
         (CCTree(schema={"colour": ["red"]}), SHAPES, "Schema.of"),
         (CCTree(), ["red", "blue"], "2-D"),
         (CCTree(), SHAPES[:0], "no rows"),
-        (CCTree(), np.random.default_rng(0).normal(size=(99, 1)), "measurement"),
+        (CCTree(epsilon=1), SHAPES, "n_clusters"),
     ],
 )
 def test_refuses(model, X, message):
