@@ -67,6 +67,7 @@ def _labels(args: argparse.Namespace) -> "Labels":
 
     from cctree.joint.outcome import Labels
     from cctree.tables import encoder, read_table
+    from cctree.tables.codes import UnlistedValueError
     from cctree.tree.tree import Tree
 
     tree = Tree.load(args.tree)
@@ -83,7 +84,10 @@ def _labels(args: argparse.Namespace) -> "Labels":
     encode = encoder(table, tree.schema, tree.used, unseen=args.unseen)
     clusters, ids = [], []
     for piece in table.pieces():
-        clusters.append(tree.assign(encode(piece)))
+        try:
+            clusters.append(tree.assign(encode(piece)))
+        except UnlistedValueError as error:
+            raise InputError(f"{error} To go on regardless, add --unseen mark.") from None
         ids.append(piece.ids)
     labels = Labels(np.concatenate(clusters), None if args.id is None else pa.concat_arrays(ids))
     if unplaced := np.count_nonzero(labels.clusters < 0):

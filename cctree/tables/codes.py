@@ -21,6 +21,10 @@ from protocols.errors import InputError
 Unseen = Literal["refuse", "mark"]
 
 
+class UnlistedValueError(InputError):
+    """A cell holds a value that the schema does not list."""
+
+
 def held_attributes(names: Iterable[str], schema: Schema) -> list[int]:
     """The schema's attributes that are among these column names."""
     keys = set(map(name_key, names))
@@ -161,7 +165,7 @@ def _outside(table: Table, column: Column, attribute: Attribute, codes: Integers
             "rows, and only in a column that otherwise fits."
         )
     others = f" This column has {len(rows):,} cells outside the schema." if len(rows) > 1 else ""
-    return InputError(
+    return UnlistedValueError(
         f"{table.origin}, {table.place(int(rows[0]))}, column {shown(attribute.name)}: "
         f"{shown(value) if value else 'an empty cell'} is not in the schema. {remedy}{others}"
     )

@@ -108,6 +108,26 @@ def test_two_words_for_one_category_are_named_and_a_schema_joins_them(cctree):
     assert "share" not in again.err.partition("Review")[0]
 
 
+def test_fit_names_the_columns_whose_words_differ_and_folds_nothing(cctree):
+    Path("north.csv").write_text("sex,smoker,seen\nM,yes,2024-05-13\nF,NA,2024-05-14\n")
+    Path("south.csv").write_text("sex,smoker,seen\nmale,yes,13/05/2024\nfemale,,14/05/2024\n")
+    said = "".join(cctree("fit north.csv south.csv --out result"))
+    for remark in ("'sex' has values", "'smoker' has missing", "'seen' has dates", '"same"'):
+        assert remark in said
+    assert load_schema("result/tree.json").widths.tolist() == [4, 3, 4]
+
+
+def test_an_intersection_loses_no_rows_to_spelling(cctree):
+    ids = ["0007", "0042", "1001", "1002", "A.Lee@example.org"]
+    Path("left.csv").write_text("id,plan\n" + "".join(f"{id_},gold\n" for id_ in ids))
+    others = ["7", "42", "1001.0", "1002", "a.lee@example.org", "9"]
+    Path("right.csv").write_text("id,region\n" + "".join(f"{id_},east\n" for id_ in others))
+    options = "--partition vertical --id id --match intersection --reveal labels --out result"
+    cctree(f"fit left.csv right.csv {options}")
+    labels = pd.read_csv(next(Path("result").glob("labels*left*")), dtype=str).dropna()
+    assert labels["id"].tolist() == ids
+
+
 def test_a_table_joins_a_draft_on_the_drafts_terms(cctree):
     Path("a.json").write_text(
         '[{"name": "age", "bins": [18], "values": ["child", "adult"]},'
@@ -189,6 +209,7 @@ def test_assign_with_an_unseen_value(cctree, clusters):
     refused = cctree("assign tree.json new.csv", 1)
     assert refused.out == ""
     assert "row 2 (line 3), column '" in refused.err
+    assert "--unseen mark" in refused.err
     marked = cctree("assign tree.json new.csv --unseen mark")
     assert marked.out == f"row,cluster\n1,{clusters[0]}\n2,\n"
     assert "1 of 2 rows have no cluster" in marked.err
