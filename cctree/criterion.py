@@ -50,9 +50,9 @@ class Thresholds:
         if not isinstance(self.purity, int | float) or not 0 <= self.purity < math.inf:
             raise InputError(f"purity must be a number of bits, 0 or more, not {self.purity!r}.")
         wanted, epsilon = self.n_clusters, self.epsilon
-        if wanted is not None and (type(wanted) is not int or not 2 <= wanted <= MAX_CLUSTERS):
+        if wanted is not None and (type(wanted) is not int or not 1 <= wanted <= MAX_CLUSTERS):
             raise InputError(
-                f"`n_clusters` must be a whole number from 2 to {MAX_CLUSTERS}, not {wanted!r}."
+                f"`n_clusters` must be a whole number from 1 to {MAX_CLUSTERS}, not {wanted!r}."
             )
         if epsilon is None:
             return

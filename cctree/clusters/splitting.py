@@ -88,7 +88,7 @@ class Splitter:
         return choices, Level(paths, pairs[split], children.reshape(-1))
 
     def _is_last(self, depth: int) -> bool:
-        if not len(self._features):
+        if not len(self._features) or self._wanted == 1:
             return True
         if self._noise:
             return depth == self._noise.depth

@@ -144,6 +144,6 @@ def test_limits_are_refused_by_name():
         central_tree(
             schema_of([3] * 9), Thresholds(n_clusters=2), np.zeros((9, 1), int), None, 2**30
         )
-    for wrong in ({"n_clusters": 1}, {"epsilon": 1}, {"n_clusters": 2, "epsilon": float("nan")}):
+    for wrong in ({"n_clusters": 0}, {"epsilon": 1}, {"n_clusters": 2, "epsilon": float("nan")}):
         with pytest.raises(InputError, match=list(wrong)[-1]):
             Thresholds(**wrong)
