@@ -25,7 +25,7 @@ from protocols.publickey import (
     receive_modulus,
     send_integers,
 )
-from protocols.rationals import quotients
+from protocols.quotients import quotients
 
 _CIPHERTEXT_BYTES = 2 * MODULUS_BYTES
 

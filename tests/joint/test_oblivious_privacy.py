@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from cctree.central import central_tree
-from cctree.criterion import PURE, SMALL, Thresholds
+from cctree.criterion import PURE, SMALL, Thresholds, xlogx
 from cctree.joint import pacing
 from cctree.joint.run import take_part
+from cctree.schema import Attribute, Schema
 from cctree.tree.file import dump_tree
 from cctree.tree.tree import Tree
 from protocols.backends.ot import OtCircuits
@@ -164,3 +165,15 @@ def test_an_agent_is_not_told_how_much_the_others_sent():
 def _as_agent(plan, holding, worker):
     with worker.connect() as network:
         return take_part(network, plan, holding)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_rounding_does_not_break_a_tie_between_unlike_counts(order):
+    """(27, nine 3s) and six 9s have one entropy, but their sums of x log2 x round differently."""
+    columns = [np.repeat(np.arange(10), [27] + [3] * 9), np.repeat(np.arange(6), 9)]
+    sums = [xlogx(np.bincount(column)).sum() for column in columns]
+    assert sums[0] != sums[1]
+    codes = np.stack([columns[j] for j in order]).astype(np.uint8)
+    schema = Schema(tuple(Attribute(name, tuple("0123456789")) for name in "ab"))
+    joint = run_in_threads(*deal(schema, Thresholds(54), codes))[0].tree
+    assert joint.verdicts[0] == central_tree(schema, Thresholds(54), codes).verdicts[0] == 0

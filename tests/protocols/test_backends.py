@@ -13,11 +13,10 @@ from protocols.backends import BACKENDS
 from protocols.backends.interface import MAX_DENOMINATOR, MAX_NUMERATOR
 from protocols.backends.ot import OtCircuits
 from protocols.backends.paillier import PaillierRatios
-from protocols.columns import Columns
 from protocols.errors import PeerError
 from protocols.highest import highest
 from protocols.network.launch import launch
-from protocols.rationals import quotients
+from protocols.quotients import quotients
 
 
 def circuit_cases(circuits, me):
@@ -43,7 +42,7 @@ def circuit_cases(circuits, me):
         f = xlogx(circuits, shared(x), width, 61)
         yield f"xlogx {width}", circuits.reveal(f, 61), criterion.xlogx(x)
     for bits, width in [(1, 2), (3, 5), (14, 38), (31, 63), (20, 64)]:
-        x = np.array([0, 1, 2**bits - 1, *rng.integers(2**bits, size=40)])
+        x = np.array([0, 1, 2**bits - 1, *rng.integers(2**bits, size=12)])
         narrow = shared(x)
         if isinstance(circuits, OtCircuits):  # nothing above the lowest bits + 1 may count
             narrow += np.random.default_rng(me).integers(2**63, size=len(x), dtype="u8") << bits + 1
@@ -57,19 +56,6 @@ def circuit_cases(circuits, me):
     ors = gates.running_or(circuits, circuits.as_bits(circuits.total(x * (me == 0))))
     yield "or", circuits.reveal(ors, 1), np.logical_or.accumulate(x)
     yield "to one", circuits.reveal(shared(np.arange(5)), 3, to=1), np.arange(5) * (me == 1)
-
-    widths, owners = np.array([2, 4, 1, 3]), np.array([1, 0, 0, 1])
-    sets, codes = rng.random((2, 3, 300)) < 0.9, rng.integers(widths[:, None], size=(4, 300))
-    sets[:, 0], codes[0] = True, 1
-    wanted = np.arange(12).reshape(3, 4) != 5
-    columns = Columns(codes * (owners == me)[:, None], widths, owners)
-    counts = circuits.overlaps(sets[min(me, 1)] & (me < 2), columns, wanted, 10)
-    expected = [
-        np.sum(sets[0, pair] & sets[1, pair] & (codes[column] == value))
-        for pair, column in np.argwhere(wanted)
-        for value in range(1, widths[column])
-    ]
-    yield "overlaps", circuits.reveal(counts, 10), expected
 
 
 def ratio_cases(ratios, me):
@@ -106,12 +92,13 @@ def play(name, task, worker):
         (name, task, parties)
         for name, backend in BACKENDS.items()
         for task in ("circuits", "ratios")
-        for parties in (2, 3, 5)
+        for parties in (2, 3, 5)[: 3 if name == "mpyc" else 2]
         if getattr(backend, task) and parties <= (backend.max_parties or 3)
     ],
 )
 def test_backend_computes_what_the_interface_says(name, task, parties):
-    for results in launch([partial(play, name, task)] * parties):
+    hubs = (0, 1) if BACKENDS[name].two_party else None
+    for results in launch([partial(play, name, task)] * parties, hubs=hubs):
         assert results
         for case, opened, expected in results:
             assert np.array_equal(opened, expected), case

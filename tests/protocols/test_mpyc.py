@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -53,7 +54,7 @@ def test_two_parties_do_not_receive_each_others_inputs(start, exposed):
 
 def shares_of_one_input(network):
     mpc = runtime.start(network)
-    shared = mpc.input(mpc.SecFld(ratios.PRIME).array(np.full(500, 5, object)), senders=0)
+    shared = mpc.input(mpc.SecFld(runtime.SMALL_PRIME).array(np.full(500, 5, object)), senders=0)
     return mpc.shares(shared)
 
 
@@ -61,7 +62,7 @@ def shares_of_one_input(network):
 def test_a_share_is_uniform(parties):
     for shares in run(shares_of_one_input, parties):
         assert len(set(shares)) == len(shares)
-        assert 0.4 < np.mean(shares / ratios.PRIME) < 0.6
+        assert 0.4 < np.mean(shares / runtime.SMALL_PRIME) < 0.6
 
 
 def test_threshold_0_is_refused():
@@ -71,7 +72,7 @@ def test_threshold_0_is_refused():
 
 def degree_two_operations(network):
     mpc = runtime.start(network)
-    a, b = mpc.input(mpc.SecInt(8, ratios.PRIME).array(np.arange(3)))
+    a, b = mpc.input(mpc.SecInt(8, runtime.SMALL_PRIME).array(np.arange(3)))
     refused = 0
     for operation in (lambda: a @ b, lambda: mpc.output(a, threshold=2), lambda: mpc.transfer(1)):
         try:
@@ -119,3 +120,32 @@ def test_importing_leaves_the_command_line_logging_and_environment_alone():
     )
     done = subprocess.run([sys.executable, "-c", script, "-M3", "-V"], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("before", ["", "from mpyc.runtime import mpc"])
+def test_a_host_keeps_its_event_loop_and_its_own_mpyc(before):
+    script = f"""
+import asyncio, types
+{before}
+asyncio.set_event_loop(loop := asyncio.get_event_loop_policy().get_event_loop())
+loop.set_exception_handler(print)
+from protocols.backends.mpyc import runtime
+runtime.Runtime(types.SimpleNamespace(me=0, size=3), 1)
+assert loop.get_exception_handler() is print
+from mpyc.runtime import mpc
+assert mpc.run(mpc.output(mpc.SecInt(8)(6) * mpc.SecInt(8)(7))) == 42
+"""
+    subprocess.run([sys.executable, "-c", script, "--no-log"], check=True)
+
+
+def test_masks_hide_to_within_the_bound_over_a_whole_run():
+    mpc = runtime.Runtime(SimpleNamespace(me=0, size=16), 7)
+    distance, fields = 0, set()
+    with pytest.raises(InputError, match="cannot be kept private"):
+        for count in (2**doubling for doubling in range(100)):
+            field = mpc.type_to_compare(32, count).field
+            assert 2 ** (32 + mpc.options.sec_param + 1) < field.modulus
+            distance += count * 2**33 / 2 ** (32 + mpc.options.sec_param - 3)  # 8 add to a mask
+            fields.add(field.modulus)
+    assert 2**-43 < distance <= 2**-40
+    assert fields == set(mpc.primes)

@@ -7,7 +7,13 @@ import numpy as np
 from protocols import gates
 from protocols.arrays import Array, Bools, Integers, slices
 from protocols.backends.mpyc.columns import mpyc_columns
-from protocols.backends.mpyc.runtime import Secure, TwoPartyRuntime, start
+from protocols.backends.mpyc.runtime import (
+    LARGE_PRIME,
+    TWO_PARTY_PRIME,
+    Secure,
+    TwoPartyRuntime,
+    start,
+)
 from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 from protocols.ot.overlaps import count_overlaps
@@ -17,10 +23,13 @@ _CELLS_AT_ONCE = 1 << 19  # agreed: bounds memory and the size of a message
 
 
 class MpycCircuits:
+    """`Circuits` for any number of parties. The field never wraps, so widths hardly matter."""
+
     def __init__(self, network: Network) -> None:
         self._mpc = start(network)
-        # Room for 64 bits, and for a mask of which any one honest party's part has 40 more.
-        self._prime = 2**107 - 1 if network.size == 2 else 2**127 - 1
+        # LARGE_PRIME has room for 64 bits and a mask of which each party's part has 84 more. That
+        # keeps 2^43 masked numbers, which would take petabytes to send, within 2^-40 in all.
+        self._prime = TWO_PARTY_PRIME if network.size == 2 else LARGE_PRIME
         self._secure = self._mpc.SecFld(self._prime)
 
     def total(self, values: Integers, width: int = 64) -> Secure:
@@ -45,7 +54,7 @@ class MpycCircuits:
         return bits * numbers
 
     def widen(self, numbers: Secure, bits: int, width: int) -> Secure:
-        return numbers  # the field never wraps, so every number is right in full
+        return numbers
 
     def square(self, numbers: Secure, bits: int, width: int) -> Secure:
         return numbers * numbers
@@ -54,7 +63,7 @@ class MpycCircuits:
         generate, propagate = self._as_sum(numbers, width)
         carries: Secure = gates.carries(self, generate, propagate)
         carried_in = np.concatenate((carries[:1] * 0, carries[:-1]))
-        return propagate + carried_in + 2 * (generate - carries)
+        return (propagate + carried_in + 2 * (generate - carries))[-width:]
 
     def is_negative(self, numbers: Secure, width: int) -> Secure:
         generate, propagate = self._as_sum(numbers, width)
@@ -95,21 +104,38 @@ class MpycCircuits:
         return (self._mpc.open(shared, to) % 2**width).astype(np.int64)
 
     def _as_sum(self, numbers: Secure, width: int) -> tuple[Secure, Secure]:
-        """Write each number, modulo 2^width, as a public one plus a shared random one, and say
+        """Write each number, modulo 2^width, as the top `width` bits of a sum of two, and say
         which positions of that sum make a carry and which pass one on.
 
-        What is opened is masked, and so within 2^-40 of independent of the numbers. From Catrina
-        and de Hoogh, "Improved primitives for secure multiparty integer computation" (SCN 2010).
+        One is a shared random number and the other is opened, with a mask above. From Catrina and
+        de Hoogh, "Improved primitives for secure multiparty integer computation" (SCN 2010).
         """
         mpc, count = self._mpc, len(numbers)
+        if isinstance(mpc, TwoPartyRuntime):
+            return self._as_sum_of_shares(mpc, numbers, width)
         low = mpc.np_random_bits(self._secure, width * count).reshape(width, count)
         high = mpc.random_numbers(self._secure, count, self._prime >> width + 1)
         masked = mpc.open(numbers - gates.place_values(low) + (high + 2) * 2**width)
-        public = masked >> np.arange(width).astype(object)[:, None] & 1
+        public = _bits(masked, width)
         generate = low * public
         return generate, low + public - 2 * generate
+
+    def _as_sum_of_shares(
+        self, mpc: TwoPartyRuntime, numbers: Secure, width: int
+    ) -> tuple[Secure, Secure]:
+        """Two parties need no mask. Their shares of y add up to y or y + prime, and the prime is
+        -1 modulo 2^(width + 1). With y = 2x + 1, either way the bits above the lowest are x's.
+        """
+        shares = mpc.additive_shares(2 * numbers + (2**100 + 1))  # made positive
+        first, second = mpc.input(self.constant(_bits(shares, width + 1)))
+        generate = first * second
+        return generate, first + second - 2 * generate
 
     def _from_ring(self, shares: Array, width: int) -> Secure:
         """Two shares of a number whose top bit is 0 wrap exactly when either's top bit is 1."""
         first, second = self._mpc.input(self.constant(shares >> width - 1))
         return self.total(shares) - (first + second - first * second) * 2**width
+
+
+def _bits(integers: Array, count: int) -> Array:
+    return integers >> np.arange(count).astype(object)[:, None] & 1

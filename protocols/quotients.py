@@ -7,6 +7,7 @@ import numpy as np
 from protocols.arrays import Array
 from protocols.backends.interface import MAX_DENOMINATOR, MAX_NUMERATOR
 from protocols.errors import PeerError
+from protocols.stock_mpyc import gmpy
 
 
 def quotients(masked: Array, modulus: int) -> Array:
@@ -15,7 +16,7 @@ def quotients(masked: Array, modulus: int) -> Array:
     try:
         for *numerators, denominator in masked.tolist():
             inverse = pow(denominator, -1, modulus)
-            rows.append([_reconstruct(x * inverse % modulus, modulus) for x in numerators])
+            rows.append([_fraction(x * inverse % modulus, modulus) for x in numerators])
     except ValueError:
         raise PeerError(
             "A partner's message is garbled. Check that all run the same cctree."
@@ -23,13 +24,5 @@ def quotients(masked: Array, modulus: int) -> Array:
     return np.array(rows, object)
 
 
-def _reconstruct(residue: int, modulus: int) -> Fraction:
-    """Wang's rational reconstruction: Euclid's algorithm, stopped at the first small remainder."""
-    (above, above_factor), (numerator, denominator) = (modulus, 0), (residue, 1)
-    while numerator > MAX_NUMERATOR:
-        times, remainder = divmod(above, numerator)
-        above, numerator = numerator, remainder
-        above_factor, denominator = denominator, above_factor - times * denominator
-    if not 0 < denominator <= MAX_DENOMINATOR:
-        raise ValueError
-    return Fraction(numerator, denominator)
+def _fraction(residue: int, modulus: int) -> Fraction:
+    return Fraction(*gmpy.ratrec(residue, modulus, MAX_NUMERATOR, MAX_DENOMINATOR))
