@@ -175,8 +175,7 @@ class CountedColumns:
     def shuffled(self, width: int) -> Array:
         """Zeros."""
         self._tally(*shuffle_cost(self._columns, self._held, width))
-        shape = self._columns.items, int((self._columns.widths - 1).sum())
-        return np.broadcast_to(np.uint8(0), shape)
+        return np.zeros((self._columns.items, (self._columns.widths - 1).sum()), np.uint8)
 
     def _multiply(self, batch: Batch) -> None:
         holders = self._held.sum(axis=0).tolist()

@@ -45,7 +45,7 @@ def shuffle(transfers: Transfers, bits: Array, held_by_second: Bools) -> Array:
     """
     items = bits.shape[1]
     # The padding stays where it is, so it can be cut off afterwards.
-    sources = np.append(_random_permutation(items), np.arange(items, wires_for(items)))
+    sources = np.append(_random_permutation(items), np.arange(items, _wires(items)))
     settings = benes.route(sources)[::-1]  # run backwards, the network undoes what was routed
     shares = np.pad(bits, ((0, 0), (0, len(sources) - items)))
     # Party 0 needs no switches for the rows that it alone holds.
@@ -58,7 +58,7 @@ def shuffle(transfers: Transfers, bits: Array, held_by_second: Bools) -> Array:
 
 def shuffle_cost(columns: Columns, held: Bools, width: int) -> tuple[int, int, int]:
     """The bits, transfers and rounds of `shuffled_cells`."""
-    later, wires = columns.widths - 1, wires_for(columns.items)
+    later, wires = columns.widths - 1, _wires(columns.items)
     layers = len(benes.spans(wires.bit_length() - 1))
     carried = [int(rows) for rows in (later @ held[1], later.sum()) if rows]
     switches, products = layers * wires // 2, 2 * columns.items
@@ -68,7 +68,7 @@ def shuffle_cost(columns: Columns, held: Bools, width: int) -> tuple[int, int, i
     return bits, transfers, layers * steps + len(list(_conversions(columns)))
 
 
-def wires_for(items: int) -> int:
+def _wires(items: int) -> int:
     return max(2, 1 << (items - 1).bit_length())
 
 
