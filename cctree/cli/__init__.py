@@ -7,6 +7,7 @@ them. They import NumPy and the rest inside `run`, so that `--help` answers at o
 import argparse
 import ast
 import io
+import math
 import os
 import re
 import shlex
@@ -97,6 +98,8 @@ def _flag(setting: str, literal: str | None) -> str:
         return f"{flag} {literal}"
     if value is True:
         return flag
+    if setting == "budget_bytes":  # its flag is in megabytes
+        value = math.ceil(value / 1e6)
     if isinstance(value, dict):
         value = [f"{name}={','.join(map(str, edges))}" for name, edges in value.items()]
     items = map(str, value if isinstance(value, list) else [value])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "fit",
         help="cluster one file, or several by the real protocol on this machine",
@@ -49,15 +50,23 @@ def register(commands: "Commands") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Say what will be done, do it, and save the results."""
     from cctree.joint.fitting import fit
     from cctree.joint.selection import Selection
     from cctree.tables import load_schema
     from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
+    from cctree.views.wording import visible
 
     method = method_from(args, len(args.data))
     folder = ResultsFolder(args.out, overwrite=args.overwrite, inputs=args.data)
     folder.check_room()
+    told = set()
+
+    def notify(message: str) -> None:
+        told.add(message := in_flags(message))
+        print(visible(message), flush=True)
+
     outcome = fit(
         args.data,
         method,
@@ -75,11 +84,11 @@ def run(args: argparse.Namespace) -> None:
         max_rows=args.max_rows,
         check=privacy_check_from(args),
         helpers=args.helpers,
-        progress=show_level if sys.stderr.isatty() else None,
+        notify=notify,
     )
     outcome = replace(outcome, notes=tuple(map(in_flags, outcome.notes)))
     folder.save(outcome)
-    print(summarise(outcome))
+    print(summarise(replace(outcome, notes=tuple(n for n in outcome.notes if n not in told))))
     print(f"The results are in {args.out}; open report.html first.")
 
 

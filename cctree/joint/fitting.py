@@ -13,16 +13,17 @@ from cctree.central import central_tree
 from cctree.clusters.privacy import too_few_rows
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint import local
+from cctree.joint.forecast import forecast
 from cctree.joint.method import Method
 from cctree.joint.outcome import Outcome
 from cctree.joint.plan import Plan, default_max_rows, owners_of, protocol_of
 from cctree.joint.problem import Problem
+from cctree.joint.progress import Notify
 from cctree.joint.rows import OwnRows
 from cctree.joint.run import shortfall_notes, with_own_labels
 from cctree.joint.selection import Selection, Survey
 from cctree.schema import Schema
 from cctree.tables import held_attributes
-from cctree.tree.growth import Progress
 from protocols.errors import InputError
 from protocols.network.cost import Cost
 from protocols.network.launch import started
@@ -42,11 +43,12 @@ def fit(
     max_rows: int | None = None,
     check: PrivacyCheck | None = None,
     helpers: int = 0,
-    progress: Progress | None = None,
+    notify: Notify | None = None,
 ) -> Outcome:
     """With several sources, each is read by a process of its own, which holds no other rows.
 
-    `id_columns` names each table's own, if they differ from the method's.
+    `id_columns` names each table's own, if they differ from the method's. `notify` hears the
+    notes on the tables and the forecast before the run, and then how any slow level is going.
     """
     ids = _id_columns(id_columns or [method.id_column], len(sources))
     if helpers < 0:
@@ -54,7 +56,7 @@ def fit(
     if len(sources) == 1:
         if check or helpers:
             raise InputError("The privacy check and helpers are for a run on several tables.")
-        return _fit_one(sources[0], method, selection, max_rows, progress)
+        return _fit_one(sources[0], method, selection, max_rows, notify)
     protocol = protocol_of(method)
     protocol.require(["check"] if check else [])
     hubs = protocol.admit(method, len(sources), helpers).hubs
@@ -65,12 +67,17 @@ def fit(
     with started(jobs, names, hubs=hubs, preload=shared) as parties:
         surveys = parties.questions()[: len(sources)]
         schema, notes = selection.settle(surveys, method.vertical)
+        notes = _told(notify, notes)  # first, as they may explain why the plan is refused
         plan = _plan(schema, method, max_rows, names, surveys)
-        notes += _cautions(plan.problem, surveys, method.vertical, bounded=max_rows is not None)
+        notes += _told(
+            notify, _cautions(plan.problem, surveys, method.vertical, bounded=max_rows is not None)
+        )
         if any(attribute.described for attribute in schema) and not method.reveal_profiles:
             notes += (_NO_PROFILES,)
+        if notify:
+            notify(str(forecast(plan, _joint_rows(surveys, method.vertical), joint=True)))
         parties.answer(plan)
-        outcomes: list[Outcome] = parties.results(progress)
+        outcomes: list[Outcome] = parties.results(notify)
     return replace(
         outcomes[hubs[0]],
         labels={name: own for outcome in outcomes for name, own in outcome.labels.items()},
@@ -92,7 +99,7 @@ def _fit_one(
     method: Method,
     selection: Selection,
     max_rows: int | None,
-    progress: Progress | None,
+    notify: Notify | None,
 ) -> Outcome:
     start = time.perf_counter()
     table, survey = selection.read(source, method.id_column)
@@ -101,10 +108,10 @@ def _fit_one(
         raise InputError(f"{table.origin} has more than max_rows = {max_rows:,} rows.")
     problem = Problem(schema, method.thresholds, max_rows or default_max_rows(len(table)))
     problem.check()
-    notes += _cautions(problem, [survey], False, bounded=max_rows is not None)
+    notes = _told(notify, notes + _cautions(problem, [survey], False, bounded=max_rows is not None))
     own = OwnRows.of(table, schema, method.id_column)
     del table
-    tree = central_tree(schema, method.thresholds, own.rows, progress, problem.max_rows)
+    tree = central_tree(schema, method.thresholds, own.rows, max_rows=problem.max_rows)
     outcome = Outcome(tree, Cost(0), {}, notes=notes + shortfall_notes(tree), data=(own.origin,))
     outcome = with_own_labels(outcome, _party_names([source])[0], own)
     return replace(outcome, cost=Cost(time.perf_counter() - start))
@@ -126,6 +133,13 @@ def _plan(
     if method.vertical:
         owners = owners_of(schema, [held_attributes(survey.names, schema) for survey in surveys])
     return Plan(schema, method, max_rows, names, owners, len(names) - len(surveys))
+
+
+def _told(notify: Notify | None, notes: tuple[str, ...]) -> tuple[str, ...]:
+    if notify:
+        for note in notes:
+            notify(note)
+    return notes
 
 
 def _joint_rows(surveys: Sequence[Survey], vertical: bool) -> int:

@@ -25,6 +25,6 @@ def play(
     if plan.backend:
         plan.backend.preload()
     with worker.connect() as network:
-        progress = worker.report if worker.me == plan.hubs[0] else None
-        outcome = take_part(network, plan, holding, check=check, progress=progress)
+        notify = worker.report if worker.me == plan.hubs[0] else None
+        outcome = take_part(network, plan, holding, check=check, notify=notify)
     return with_own_labels(outcome, worker.names[worker.me], holding)

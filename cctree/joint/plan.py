@@ -9,11 +9,12 @@ from cctree.composition.privacy import PrivacyCheck
 from cctree.joint import PROTOCOLS
 from cctree.joint.method import Method
 from cctree.joint.problem import Problem
+from cctree.joint.progress import Watch
 from cctree.joint.roles import Roles, assign_roles
 from cctree.joint.rows import OwnRows
+from cctree.joint.work import Outlook
 from cctree.schema import Schema
 from cctree.spelling import listed
-from cctree.tree.growth import Progress
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
 from protocols.backends import Backend, Task
@@ -150,24 +151,32 @@ class Protocol:
         """Who learns what from the growing itself."""
         raise NotImplementedError
 
+    def outlook(self, plan: Plan, least: int, most: int) -> Outlook:
+        """The work that so many joint rows will take."""
+        raise NotImplementedError
+
+    def cheaper(self, plan: Plan) -> Iterator[str]:
+        """Settings that would take less, the best first."""
+        yield "a larger `min_size` or `purity`"
+
     def grow_horizontal(
         self,
         network: Network,
         plan: Plan,
         own: OwnRows,
         check: PrivacyCheck | None,
-        progress: Progress | None,
+        watch: Watch,
     ) -> Grown:
         """Take part with whole rows, of which a helper has none."""
         raise NotImplementedError
 
-    def grow_vertical(
-        self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
-    ) -> Grown:
+    def grow_vertical(self, network: Network, plan: Plan, codes: Integers, watch: Watch) -> Grown:
         """Take part with matched rows, whose codes are 0 where another party holds them."""
         raise NotImplementedError
 
-    def assign(self, network: Network, plan: Plan, tree: Tree, codes: Integers) -> Grown:
+    def assign(
+        self, network: Network, plan: Plan, tree: Tree, codes: Integers, watch: Watch
+    ) -> Grown:
         """Label matched vertical rows by a known tree, if `assign` is among the options."""
         raise NotImplementedError
 

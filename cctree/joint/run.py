@@ -1,15 +1,17 @@
 """One party's side of a joint run, whichever protocol the plan names."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from cctree.clusters.counting import cluster_histograms
 from cctree.composition.privacy import PrivacyCheck
+from cctree.joint.forecast import forecast
 from cctree.joint.matching import matched_rows
 from cctree.joint.outcome import Labels, Outcome
 from cctree.joint.plan import Grown, Plan
+from cctree.joint.progress import Notify, Watch
 from cctree.joint.rows import OwnRows
 from cctree.tables import Table, encode, id_keys
 from cctree.tree.growth import Progress
@@ -55,33 +57,44 @@ def take_part(
     *,
     check: PrivacyCheck | None = None,
     progress: Progress | None = None,
+    notify: Notify | None = None,
 ) -> Outcome:
-    """Grow the tree with the others. `holding` is None for a helper, which has no data."""
-    own, protocol = holding or _no_rows(plan), plan.protocol
+    """Grow the tree with the others. `holding` is None for a helper, which has no data.
 
-    def grow_vertical(codes: Integers) -> Grown:
-        if codes.shape[1] > plan.max_rows:
-            raise InputError(
-                f"More than max_rows = {plan.max_rows:,} IDs are in common. Raise `max_rows`."
-            )
-        return protocol.grow_vertical(network, plan, codes, progress)
-
-    if plan.method.vertical:
-        grown = _on_matched_rows(network, plan, own, grow_vertical)
-    else:
-        grown = protocol.grow_horizontal(network, plan, own, check, progress)
+    `progress` hears of each level. `notify` hears, in another thread, how a slow one is going.
+    """
+    own = holding or _no_rows(plan)
+    with Watch(network, progress, notify) as watch:
+        if plan.method.vertical:
+            order, codes = _matched(network, plan, own)
+            if codes.shape[1] > plan.max_rows:
+                raise InputError(
+                    f"More than max_rows = {plan.max_rows:,} IDs are in common. Raise `max_rows`."
+                )
+            watch.whole = partial(_bytes_in_all, plan, codes.shape[1])
+            grown = plan.protocol.grow_vertical(network, plan, codes, watch)
+            grown = _in_own_order(grown, plan, network.me, own, order)
+        else:
+            watch.whole = partial(_bytes_in_all, plan, None)
+            grown = plan.protocol.grow_horizontal(network, plan, own, check, watch)
     notes = (*grown.notes, *shortfall_notes(grown.tree))
     return _finish(network, plan, own, grown._replace(notes=notes))
 
 
-def assign_jointly(network: Network, plan: Plan, tree: Tree, holding: OwnRows | None) -> Outcome:
+def assign_jointly(
+    network: Network,
+    plan: Plan,
+    tree: Tree,
+    holding: OwnRows | None,
+    notify: Notify | None = None,
+) -> Outcome:
     """Label new vertical rows for the plan's receivers, by a tree that every party holds."""
-    own, protocol = holding or _no_rows(plan), plan.protocol
-    protocol.require(["assign"])
-    grown = _on_matched_rows(
-        network, plan, own, lambda codes: protocol.assign(network, plan, tree, codes)
-    )
-    return _finish(network, plan, own, grown)
+    own = holding or _no_rows(plan)
+    plan.protocol.require(["assign"])
+    with Watch(network, None, notify) as watch:
+        order, codes = _matched(network, plan, own)
+        grown = plan.protocol.assign(network, plan, tree, codes, watch)
+    return _finish(network, plan, own, _in_own_order(grown, plan, network.me, own, order))
 
 
 def with_own_labels(outcome: Outcome, name: str, holding: OwnRows | None) -> Outcome:
@@ -120,14 +133,17 @@ def _labels(tree: Tree, clusters: Integers, own: OwnRows) -> Labels:
     return Labels(clusters, own.ids, own.id_column, counts)
 
 
+def _bytes_in_all(plan: Plan, rows: int | None) -> tuple[float, float]:
+    whole = forecast(plan, rows)
+    return whole.low.bytes, whole.high.bytes
+
+
 def _no_rows(plan: Plan) -> OwnRows:
     return OwnRows(np.zeros((len(plan.schema), 0), np.uint16))
 
 
-def _on_matched_rows(
-    network: Network, plan: Plan, own: OwnRows, work: Callable[[Integers], Grown]
-) -> Grown:
-    """Line the rows up, do the work on them, and put any labels back in the table's order."""
+def _matched(network: Network, plan: Plan, own: OwnRows) -> tuple[Integers, Integers]:
+    """The positions of the rows to use, in an order that all share, and their codes."""
     assert own.codes is not None
     order: Integers = np.zeros(0, np.intp)
     if holds := network.me < plan.holders:
@@ -144,13 +160,18 @@ def _on_matched_rows(
             codes = np.zeros((len(codes), rows), codes.dtype)
     if plan.method.intersects and not codes.shape[1]:
         raise InputError("The parties have no ID in common. Check that all name the right column.")
-    tree, matched, notes = work(codes)
-    if holds and plan.method.intersects:
-        share = f"{len(order):,} of the {own.codes.shape[1]:,} rows"
-        notes = (f"{share} of {plan.names[network.me]} matched by ID, and were used.", *notes)
+    return order, codes
+
+
+def _in_own_order(grown: Grown, plan: Plan, me: int, own: OwnRows, order: Integers) -> Grown:
+    """With any labels in the order of the party's table, and a note on how many rows matched."""
+    assert own.codes is not None
+    (tree, matched, notes), rows = grown, own.codes.shape[1]
+    if plan.method.intersects and me < plan.holders:
+        notes = (f"{len(order):,} of the {rows:,} rows of {plan.names[me]} matched by ID.", *notes)
     if matched is None:
         return Grown(tree, None, notes)
-    clusters = np.full(own.codes.shape[1], NO_CLUSTER)
+    clusters = np.full(rows, NO_CLUSTER)
     clusters[order] = matched
     return Grown(tree, clusters, notes)
 

@@ -17,6 +17,7 @@ from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.joint.compose import protocol
 from cctree.joint.method import Method
 from cctree.joint.plan import Plan
+from cctree.joint.progress import Watch
 from cctree.joint.rows import OwnRows
 from protocols.errors import Error, InputError, PeerError
 from protocols.network.launch import launch
@@ -29,7 +30,9 @@ LEAKY, HARMLESS = patients(specialised=True), patients(specialised=False)
 
 def agent(network, codes, check=None, schema=WARDS):
     plan = Plan(schema, Method(THRESHOLDS, protocol="compose"), 1 << 14, network.names)
-    return plan.protocol.grow_horizontal(network, plan, OwnRows(codes), check, None)
+    return plan.protocol.grow_horizontal(
+        network, plan, OwnRows(codes), check, Watch(network, None, None)
+    )
 
 
 def run(tables, checks=None):

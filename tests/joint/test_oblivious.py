@@ -10,17 +10,14 @@ from hypothesis import strategies as st
 from cctree.central import central_tree
 from cctree.criterion import MAX_ROWS, Thresholds
 from cctree.joint.disclosure import disclosures
-from cctree.joint.method import Method
-from cctree.joint.oblivious import circuit, labels, shuffled, vertical
+from cctree.joint.oblivious import circuit, labels, shuffled
 from cctree.joint.oblivious.circuit import DecisionCircuit
-from cctree.joint.oblivious.estimate import estimate_cost
-from cctree.joint.plan import Plan
+from cctree.joint.problem import Problem
 from cctree.samples import SAMPLES
 from cctree.tree.growth import Level
 from protocols.backends.ot import OtCircuits
 from protocols.errors import InputError
-from protocols.network.mesh import Network
-from protocols.ot import overlaps, shuffle
+from protocols.ot import shuffle
 from tests.parties import deal, halves, run_in_processes, run_in_threads
 from tests.reference import judged, naive_verdicts, schema_of, tables
 from tests.support import in_threads, sample
@@ -110,17 +107,11 @@ def test_mpyc_gives_the_central_tree(parties):
 def test_batching_changes_nothing(way, monkeypatch):
     for module, name in [
         (circuit, "COUNTS_AT_ONCE"),
-        (vertical, "_CELLS_AT_ONCE"),
         (shuffled, "_CELLS_AT_ONCE"),
         (labels, "_CELLS_AT_ONCE"),
-        (overlaps, "MESSAGE_BYTES"),
-        (overlaps, "_SLAB_BYTES"),
-        (overlaps, "_SLAB_INDICATORS"),
         (shuffle, "_WORDS_AT_ONCE"),
     ]:
-        monkeypatch.setattr(
-            module, name, {"COUNTS_AT_ONCE": 7, "_SLAB_INDICATORS": 3}.get(name, 200)
-        )
+        monkeypatch.setattr(module, name, 7 if name == "COUNTS_AT_ONCE" else 200)
     schema, codes = sample("car")
     table = schema, Thresholds(30), codes[:, ::5]
     how = WAYS[way](schema) | ({} if way == "horizontal" else {"label_receivers": (0,)})
@@ -137,7 +128,7 @@ def test_batching_changes_nothing(way, monkeypatch):
 def test_no_ring_wraps_at_the_extremes(widths, rows, purity):
     """Every mix of no entropy and the most, at the most rows that the schema allows."""
     schema, rng = schema_of(widths), np.random.default_rng(0)
-    plan = Plan(schema, Method(Thresholds(rows, purity)), rows, ("a", "b"))
+    problem = Problem(schema, Thresholds(rows, purity), rows)
     even = [np.diff(np.arange(width + 1) * rows // width) for width in widths]
     lopsided = [np.eye(width, dtype=int)[-1] * rows for width in widths]
     mixes = [[0] * len(widths), [1] * len(widths), *np.eye(len(widths), dtype=int)[[0, -1]]]
@@ -149,7 +140,7 @@ def test_no_ring_wraps_at_the_extremes(widths, rows, purity):
 
     def decide(network):
         circuits = OtCircuits(network)
-        decisions = DecisionCircuit(circuits, plan)
+        decisions = DecisionCircuit(circuits, problem)
         small = decisions.are_small(circuits.constant(np.array([0, rows - 1, rows])))
         histograms = circuits.total((mask, counts - mask)[network.me]).ravel()
         return small, decisions.choose(level, circuits.constant(np.full(4, rows)), histograms)
@@ -165,17 +156,6 @@ def test_more_rows_in_all_than_max_rows_are_refused():
         run_in_threads(*deal(schema, Thresholds(), codes, max_rows=100))
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("name", ["soybean", "nursery"])
-def test_the_estimate_is_close_to_the_meter(name, way):
-    schema, codes = sample(name)
-    plan, holdings = deal(schema, Thresholds(30), codes, **WAYS[way](schema))
-    outcome = run_in_threads(plan, holdings)[0]
-    estimate = estimate_cost(plan, outcome.tree, codes.shape[1])
-    assert estimate.bytes == pytest.approx(outcome.cost.bytes, rel=0.05)
-    assert estimate.rounds == pytest.approx(outcome.cost.rounds, rel=0.08)
-
-
 def test_columns_on_the_path_take_no_memory():
     """Below the root there are 2,000 nodes, which with all columns would be 4 million counts."""
     rows = np.arange(4_000)
@@ -187,18 +167,3 @@ def test_columns_on_the_path_take_no_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 16e6
-
-
-def test_a_run_stops_before_it_passes_its_budget():
-    schema, codes = sample("mushroom")
-    plan, holdings = deal(schema, Thresholds(50), codes, owners=halves(schema), budget=20_000_000)
-    links = []
-
-    class Watched(Network):
-        def __enter__(self):
-            links.extend(self._links.values())
-            return super().__enter__()
-
-    with pytest.raises(InputError, match=r"budget of 20 MB.*reveal='sizes'"):
-        run_in_threads(plan, holdings, network_type=Watched)
-    assert 0 < sum(link.bytes_sent for link in links) < 20_000_000

@@ -14,8 +14,10 @@ from cctree.composition.privacy import PrivacyCheck, TooFewRows, estimate_leaks
 from cctree.composition.wire import pack_term, unpack_term
 from cctree.joint.pacing import paced_own_tree
 from cctree.joint.plan import EVERYONE, Grown, Plan, Protocol
+from cctree.joint.progress import Watch
 from cctree.joint.rows import OwnRows
-from cctree.tree.growth import Progress
+from cctree.joint.shapes import Layer, large_shape, small_shape
+from cctree.joint.work import Outlook, Work
 from cctree.tree.nodes import MAX_NODES
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
@@ -41,13 +43,26 @@ class Compose(Protocol):
             "who withdrew, and each other agent's splits, without sizes or leaf marks",
         )
 
+    def outlook(self, plan: Plan, least: int, most: int) -> Outlook:
+        """The composed tree refines every agent's, so it can be far larger than any."""
+
+        def work(layers: list[Layer], growth: int) -> Work:
+            own = 1 + sum(layer.nodes for layer in layers)
+            composed = min(own * growth, MAX_NODES)
+            sent = (plan.holders - 1) * (2 * (own + composed) + 100)
+            return Work(sent, 4, composed * plan.holders * 2e-6)
+
+        low = work(small_shape(plan.problem, least // plan.holders), 1)
+        high = work(large_shape(plan.problem, most), 5 * plan.holders)
+        return Outlook(low, high, high)
+
     def grow_horizontal(
         self,
         network: Network,
         plan: Plan,
         own: OwnRows,
         check: PrivacyCheck | None,
-        progress: Progress | None,
+        watch: Watch,
     ) -> Grown:
         if check and own.codes is None:
             raise InputError(
@@ -55,7 +70,7 @@ class Compose(Protocol):
             )
         if check:
             check.attributes(plan.schema)  # refuses a misspelt column before any work is done
-        own_tree = paced_own_tree(plan.problem, own.counter(plan.schema), progress)
+        own_tree = paced_own_tree(plan.problem, own.counter(plan.schema), watch)
         withdrew, notes = False, list[str]()
         if check and own.codes is not None:
             withdrew, notes = _decide(network.names[network.me], own_tree, own.codes, check)

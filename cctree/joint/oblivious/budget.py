@@ -1,56 +1,79 @@
-"""Stopping a run before it sends more than was agreed. All parties stop at the same point."""
+"""Stopping a run before it sends more than was agreed.
 
-from typing import Self
+Each level is priced just before it is grown, from the tree so far. That is public, so all parties
+stop at the same point, and stopping shows nothing that the tree would not.
+"""
 
-from cctree.joint.oblivious.estimate import Forecast
+from cctree.joint.forecast import advice, forecast
+from cctree.joint.oblivious.estimate import Counting, cluster_work
+from cctree.joint.oblivious.parts import decider_for
 from cctree.joint.plan import Plan
+from cctree.joint.progress import Watch
 from cctree.tree.growth import Decider, Level
 from cctree.tree.tree import Tree
 from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
 
 
+class Budget:
+    """`rows` is the public number of vertical rows, or `max_rows`."""
+
+    def __init__(self, plan: Plan, rows: int, watch: Watch) -> None:
+        self._plan, self.rows, self.watch = plan, rows, watch
+        self._expected = 0.0
+        self._nodes: list[int] = []
+
+    def allow(self, expected: float, when: str, reserve: float = 0) -> None:
+        """Go on until the run has sent this many bytes in all, if `reserve` fits as well."""
+        plan, budget = self._plan, self._plan.method.budget
+        if (needed := expected + reserve) > budget:
+            whole = forecast(plan, self.rows if plan.method.vertical else None)
+            raise InputError(
+                f"This run would send about {needed / 1e6:,.0f} MB {when}, over its budget of "
+                f"{budget / 1e6:,g} MB. {advice(whole, at_least=needed)}"
+            )
+        self.watch.expect(expected - self._expected)
+        self._expected = expected
+
+    def allow_cluster_level(self, depth: int, nodes: int) -> None:
+        """A `Progress` for a tree of K clusters."""
+        self.watch(depth, nodes)
+        self._nodes.append(nodes)
+        growing, grouping = cluster_work(self._plan, self.rows, self._nodes)
+        if growing.bytes > self._expected:
+            self.allow(growing.bytes, f"by level {depth}", reserve=grouping.bytes)
+        else:  # this level is not split
+            self.watch.begin("Grouping the leaves")
+            self.allow(growing.bytes + grouping.bytes, "with its grouping")
+
+    def allow_labels(self, tree: Tree) -> None:
+        """Before vertical rows are labelled."""
+        self.watch.begin("Labelling the rows")
+        labels = Counting(self._plan, self.rows).labels(tree)
+        self.allow(self._expected + labels.bytes, "with its labels")
+
+
 class WithinBudget:
-    """The tree is not known in advance, so each level is priced just before it is grown."""
+    """A `Decider` for the papers' tree. It counts each step before the real decider takes it."""
 
-    def __init__(self, plan: Plan, rows: int) -> None:
-        self._plan = plan
-        self._forecast = Forecast(plan, rows)
-        self._check("to start")
+    def __init__(self, plan: Plan, budget: Budget) -> None:
+        self._budget, self._counting = budget, Counting(plan, budget.rows)
+        self._counted = decider_for(self._counting.circuits, plan, self._counting.data)
+        budget.allow(self._counting.work.bytes, "to start")
 
-    def guard(self, decider: Decider) -> Self:
+    def guard(self, decider: Decider) -> Decider:
+        """Take the real decider, whose making may be costly itself."""
         self._decider = decider
         return self
 
     def are_small(self, level: Level) -> Bools:
-        self._forecast.size_tests(level)
-        self._check(f"by level {level.depth}")
+        """See `Decider`."""
+        self._counted.are_small(level)
+        self._budget.allow(self._counting.work.bytes, f"by level {level.depth}")
         return self._decider.are_small(level)
 
     def choose(self, level: Level) -> Integers:
-        self._forecast.purity_tests(level)
-        self._check(f"by level {level.depth}")
-        verdicts = self._decider.choose(level)
-        self._forecast.splits(level, verdicts)
-        return verdicts
-
-    def allow_labels(self, tree: Tree) -> None:
-        self._forecast.labels(tree)
-        self._check("with its labels")
-
-    def _check(self, when: str) -> None:
-        plan, method = self._plan, self._plan.method
-        assert plan.backend
-        expected = self._forecast.bytes
-        if expected <= method.budget:
-            return
-        cheaper = ["a larger `min_size` or `purity`", "fewer attributes or values"]
-        if method.vertical and not method.reveal_sizes:
-            cheaper.insert(0, "`reveal='sizes'`, if all may know the clusters' sizes")
-        if plan.backend.name != "ot" and len(plan.names) == 2:
-            cheaper.insert(0, "`backend='ot'`")
-        raise InputError(
-            f"This run would send about {expected / 1e6:,.0f} MB {when}, over its budget of "
-            f"{method.budget / 1e6:,g} MB. Raise `budget_bytes`, "
-            f"or choose what is cheaper: {'; '.join(cheaper)}."
-        )
+        """See `Decider`."""
+        self._counted.choose(level)
+        self._budget.allow(self._counting.work.bytes, f"by level {level.depth}")
+        return self._decider.choose(level)

@@ -1,139 +1,218 @@
-"""What the oblivious protocol sends, worked out from public sizes alone.
+"""What the oblivious protocol will cost: its real circuits, run on a `Circuits` that only counts.
 
-The formulas are backend ot's, and a test holds them to its meter. Other backends' bytes are rough
-multiples. They serve forecasts only: a reported cost is always counted.
+That gives backend ot's figures. Other backends' are rough multiples of them.
 """
 
-import math
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
-from cctree.criterion import WINDOW_BITS
-from cctree.joint.oblivious.circuit import COUNTS_AT_ONCE, Widths
-from cctree.joint.oblivious.shuffled import conversions, share_width
-from cctree.joint.oblivious.vertical import Workload
+from cctree.criterion import exact_depth
+from cctree.joint.oblivious.labels import reveal_labels
+from cctree.joint.oblivious.parts import Data, decider_for, grow_clusters, shuffles
 from cctree.joint.plan import Plan
+from cctree.joint.shapes import Layer, large_shape, largest_shape, small_shape
+from cctree.joint.work import Outlook, Work
+from cctree.tree.counting import Rows
 from cctree.tree.growth import Level, replay
 from cctree.tree.tree import Tree
-from protocols.arrays import Integers
-from protocols.backends.ot import ONE_HOT_BITS
-from protocols.highest import group_sizes
+from protocols.arrays import Array
+from protocols.backends.counting import CountingCircuits
+from protocols.backends.interface import Circuits
+from protocols.columns import Columns
 from protocols.network.cost import Cost
-from protocols.ot.overlaps import BLOCK_ITEMS, MESSAGE_BYTES
-from protocols.ot.shuffle import wires_for
-from protocols.psi import BYTES_AN_ITEM
+from protocols.ot.columns import CountedColumns
 
-_SET_UP_BYTES, _SET_UP_ROUNDS = 2_500_000, 12
-_TRANSFER = 2.4  # bits: Ferret's part, and the one that sets the choice
-
-
-def shuffles(plan: Plan) -> bool:
-    """Whether vertical rows are shuffled once, which is cheap but reveals sizes."""
-    method, backend = plan.method, plan.backend
-    return method.vertical and method.reveal_sizes and bool(backend and backend.name == "ot")
+_SAMPLE_ROWS = 1 << 13  # agreed: what grows with the rows is counted on so many, and scaled
+_SAMPLE_COUNTS = 10_000  # agreed: in the level that stands for all below the root
+_COUNTED_BYTES = 3e8  # agreed: past this, further levels of K clusters are extrapolated
+_A_TRANSFER, _A_ROUND, _A_COLUMN_BYTE = 70e-9, 0.3e-3, 5e-9  # local: seconds on a current core
 
 
-class Forecast:
-    """Adds up a run, level by level."""
+class Counting(CountingCircuits):
+    """Counts a run of this plan. `rows` matter only if it is vertical."""
 
     def __init__(self, plan: Plan, rows: int) -> None:
-        self._plan, self._rows, self._widths = plan, rows, Widths.of(plan)
-        self._workload = Workload(plan) if plan.method.vertical and not shuffles(plan) else None
         assert plan.backend
-        self._traffic = plan.backend.traffic(len(plan.names))
-        self.bytes, self.rounds = float(_SET_UP_BYTES), _SET_UP_ROUNDS
-        if plan.method.match == "intersection":
-            self.bytes += 2 * rows * BYTES_AN_ITEM  # at least: the IDs not in common cost too
-        if shuffles(plan):
-            self._shuffle()
+        others = len(plan.names) - 2 if plan.computing else 0
+        super().__init__(_second_option, others, plan.computing or (0, 1))
+        self._plan, self._rows, self.column_bytes = plan, rows, 0.0
+        self._multiples, self._set_up = plan.backend.multiples(len(plan.names)), self.bytes
+        # Halving keeps the padding of a shuffle in proportion.
+        self._sample = rows >> (rows // _SAMPLE_ROWS).bit_length()
 
-    def size_tests(self, level: Level) -> None:
-        if shuffles(self._plan):
-            self._add(2 * self._rows * _log2(int(level.schema.widths.max())), 1)
-        else:
-            self._compare(len(level), self._widths.count + 1)
-            self.rounds += 1
+    @property
+    def circuits(self) -> Circuits:
+        """Itself, as the protocol's code takes it."""
+        return cast(Circuits, self)
 
-    def purity_tests(self, level: Level) -> None:
-        if self._workload:
-            self._overlaps(self._workload, level)
-        self._xlogx(len(level) + int(level.lengths.sum()))
-        self._compare(len(level), self._widths.score)
-        self.rounds += 2
+    @property
+    def data(self) -> Data:
+        """Those of a party that holds nothing."""
+        schema = self._plan.schema
+        if not self._plan.method.vertical:
+            return Rows(schema, np.zeros((len(schema), 0), np.uint16))
+        return self._blank(self._sample if shuffles(self._plan) else self._rows)
 
-    def splits(self, level: Level, verdicts: Integers) -> None:
-        nodes, attributes = int(np.count_nonzero(verdicts >= 0)), level.candidates.shape[1]
-        if not nodes or attributes < 2:
-            return
-        left, width = attributes, self._widths.entropy
-        for size in group_sizes(attributes):
-            left = math.ceil(left / size)
-            self._compare(nodes * left * math.comb(size, 2), width)
-            self._add(nodes * left * size * _product(width), _log2(size - 1))
-        self._compare(nodes * (attributes - 1), width)
-        self.rounds += _log2(attributes - 1) + 1
+    @property
+    def work(self) -> Work:
+        """So far, on the plan's backend."""
+        columns, times = self.column_bytes, self._multiples
+        gates = self.bytes - self._set_up - columns
+        seconds = self.transfers * _A_TRANSFER * times.seconds
+        seconds += columns * times.columns * _A_COLUMN_BYTE
+        rounds = self.rounds * times.rounds
+        sent = self._set_up * times.set_up + gates * times.gates + columns * times.columns
+        return Work(sent, rounds, seconds + rounds * _A_ROUND)
 
-    def labels(self, tree: Tree) -> None:
-        plan, receivers = self._plan, self._plan.method.label_receivers
-        value_bits = _log2(int(plan.schema.widths.max()))
-        for level in tree.levels[:-1]:
-            foreign = np.intersect1d(tree.verdicts[level], plan.attributes_of(1 - receivers[0]))
-            self._add(self._rows * (len(foreign) * _product(value_bits) + value_bits), 2)
-        self._add(self._rows * _log2(tree.cluster_count) * (len(receivers) - 1), 1)
+    def labels(self, tree: Tree) -> Work:
+        """The work of labelling the rows."""
+        before, receivers = self.work, self._plan.method.label_receivers
+        reveal_labels(self.circuits, tree, self._blank(self._sample), -1, receivers)
+        return (self.work - before).widened(self._rows / max(self._sample, 1))
 
-    def _shuffle(self) -> None:
-        plan, wires = self._plan, wires_for(self._rows)
-        columns, layers = plan.schema.widths - 1, 2 * _log2(wires) - 1
-        carried = int(columns.sum() + columns @ plan.owners)
-        self._add(layers * wires / 2 * (carried + 2 * _TRANSFER), 2 * layers)
-        each = sum(_product(count * (share_width(plan) - 1)) for count in columns.tolist())
-        self._add(self._rows * each, len(list(conversions(plan.schema, self._rows))))
+    def share_columns(self, columns: Columns) -> CountedColumns:
+        scale = self._rows / max(self._sample, 1)
+        if shuffles(self._plan):  # its layers grow with the logarithm
+            scale *= max(self._rows, 1).bit_length() / max(self._sample, 1).bit_length()
 
-    def _overlaps(self, workload: Workload, level: Level) -> None:
-        workload.descend(level)
-        sides = [workload.together[:, workload.owners == party] for party in (0, 1)]
-        transfers = self._rows * sum(int(side.any(axis=1).sum()) for side in sides)
-        payload = self._rows * int((workload.together @ (level.schema.widths - 1)).sum())
-        widening = payload / BLOCK_ITEMS * (max(self._widths.count - 7, 1) + _TRANSFER)
-        bits = transfers * _TRANSFER + 8 * payload + widening
-        self.bytes += bits / 8 * self._traffic.overlaps
-        self.rounds += 2 * math.ceil(payload / MESSAGE_BYTES)
+        def tally(bits: float, drawn: int, rounds: int) -> None:
+            self.column_bytes += bits * scale / 8
+            self._tally(bits * scale, round(drawn * scale), rounds)
 
-    def _xlogx(self, counts: int) -> None:
-        bits, width = self._widths.count, self._widths.score
-        digits, cut = math.ceil((bits - 1) / 4), max(bits - WINDOW_BITS, 0)
-        hot = min(bits, ONE_HOT_BITS)
-        each = digits * (128 + 4 * _TRANSFER + _product(4))
-        each += cut * (_product(WINDOW_BITS) + _product(width))
-        each += 2 * (2**hot + hot * _TRANSFER) + (2 ** (bits - cut - hot) + bits) * _product(width)
-        rounds = digits + 3 + bits - cut + (2 + _log2(cut)) * bool(cut)
-        self._add(counts * each, rounds * math.ceil(counts / COUNTS_AT_ONCE))
+        return CountedColumns(self._blank(self._sample), tally, self._computing)
 
-    def _compare(self, count: int, width: int) -> None:
-        digits = math.ceil((width - 1) / 4)
-        self._add(count * digits * (32 + 4 * _TRANSFER + _product(2)), 2 + _log2(digits))
-
-    def _add(self, bits: float, rounds: int) -> None:
-        self.bytes += bits / 8 * self._traffic.gates
-        self.rounds += rounds
+    def _blank(self, rows: int) -> Columns:
+        return Columns.blank(self._plan.schema.widths, np.array(self._plan.owners), rows)
 
 
 def estimate_cost(plan: Plan, tree: Tree, rows: int) -> Cost:
-    """The bytes and rounds of a run that ends in this tree. Seconds are not estimated."""
-    forecast = Forecast(plan, rows)
-    for level, large, verdicts in replay(tree):
-        forecast.size_tests(level)
-        if large.unused.any():
-            forecast.purity_tests(large)
-            forecast.splits(large, verdicts)
+    """Of a run that ends in this tree, of either kind. Matching is not included."""
+    counting = Counting(plan, rows)
+    if tree.grouping:
+        nodes = [level.stop - level.start for level in tree.levels]
+        work = sum(cluster_work(plan, rows, nodes), Work())
+    else:
+        decider = decider_for(counting.circuits, plan, counting.data)
+        for level, large, _ in replay(tree):
+            decider.are_small(level)
+            if large.unused.any():
+                decider.choose(large)
+        work = counting.work
     if plan.method.label_receivers:
-        forecast.labels(tree)
-    return Cost(0.0, round(forecast.bytes), forecast.rounds)
+        work += counting.labels(tree)
+    return Cost(work.seconds, round(work.bytes), round(work.rounds))
 
 
-def _product(payload_bits: int) -> float:
-    return 2 * (payload_bits + _TRANSFER)
+def outlook(plan: Plan, least: int, most: int) -> Outlook:
+    """For so many joint rows."""
+    thresholds = plan.method.thresholds
+    if wanted := thresholds.n_clusters:
+        levels = range(len(_cluster_prices(plan, most)) - 1)
+        sparse = [min(2**depth, max(wanted, 1.6**depth)) for depth in levels]
+        while not thresholds.epsilon and sum(sparse[1:]) * thresholds.min_size > least:
+            sparse.pop()
+        low = sum(cluster_work(plan, least if plan.method.vertical else most, sparse), Work())
+        high = sum(cluster_work(plan, most, [2**depth for depth in levels]), Work())
+        found = Outlook(low, high, high)
+    else:
+        problem = plan.problem
+        found = Outlook(
+            _tree_work(plan, least, small_shape(problem, least)),
+            _tree_work(plan, most, large_shape(problem, most)),
+            _tree_work(plan, most, largest_shape(problem, most)),
+        )
+    if not plan.method.label_receivers:
+        return found
+    labels = _most_for_labels(plan, most)
+    return Outlook(found.low, found.high + labels, found.ceiling + labels)
 
 
-def _log2(count: int) -> int:
-    return max(count - 1, 0).bit_length()
+def cluster_work(plan: Plan, rows: int, nodes: Sequence[float]) -> tuple[Work, Work]:
+    """Of growing a tree of K clusters with so many nodes on each level; and of grouping it."""
+    work, *levels, grouping = _cluster_prices(plan, rows)
+    leaves, wanted = 1.0, plan.method.thresholds.n_clusters or 0
+    for depth, count in enumerate(nodes if levels else ()):
+        leaves += count / 2 * bool(depth)
+        if depth < len(levels) or leaves < wanted:  # past the usual depth, only if leaves are few
+            like = min(depth, len(levels) - 1)
+            work += levels[like].widened(count / 2**like)
+    if leaves <= wanted and not (plan.method.reveal_sizes or plan.method.reveal_profiles):
+        return work, Work()
+    return work, grouping.widened(min(leaves / 2 ** len(levels), 1))
+
+
+class _CountedEnough(Exception):
+    """Ends the counting of a tree whose levels have grown large."""
+
+
+@lru_cache(4)
+def _cluster_prices(plan: Plan, rows: int) -> list[Work]:
+    """The start, each level of splits and the grouping, in a tree where every node splits."""
+    counting, marks = Counting(plan, rows), [Work()]
+
+    def mark(depth: int, nodes: int) -> None:
+        marks.append(counting.work)
+        if depth > 1 and counting.bytes - counting.column_bytes > _COUNTED_BYTES:
+            raise _CountedEnough
+
+    with suppress(_CountedEnough):
+        grow_clusters(counting.circuits, plan, -1, counting.data, mark)
+        return [after - before for before, after in pairwise([*marks, counting.work])]
+    prices = [after - before for before, after in pairwise(marks)]
+    while len(prices) <= exact_depth(plan.method.thresholds.n_clusters or 0):
+        prices.append(prices[-1].widened(2))
+    return [*prices, prices[-1]]
+
+
+def _tree_work(plan: Plan, rows: int, layers: list[Layer]) -> Work:
+    """Of the papers' tree."""
+    work, a_size_test, a_node = _tree_prices(plan, rows if plan.method.vertical else 0)
+    work += a_size_test.widened(layers[0].nodes)
+    for layer in layers[1:]:
+        work += a_node.widened(layer.large * layer.share) + a_size_test.widened(layer.nodes)
+    return work
+
+
+@lru_cache(4)
+def _tree_prices(plan: Plan, rows: int) -> tuple[Work, Work, Work]:
+    """All up to the root's verdict; then for a node below it, its size test and its verdict."""
+    counting, root = Counting(plan, rows), Level.root(plan.schema)
+    decider = decider_for(counting.circuits, plan, counting.data)
+    decider.are_small(root)
+    if not root.unused.any():
+        return counting.work, Work(), Work()
+    decider.choose(root)
+    start, nodes = counting.work, max(3, min(_SAMPLE_COUNTS // plan.schema.columns, 64))
+    children = root.below(root.candidates[:, root.lengths.argmin()])
+    level = children.only(np.zeros(nodes, int))  # so many times the first child
+    decider.are_small(level)
+    tested = counting.work
+    if level.unused.any():
+        decider.choose(level)
+    share = max(int(level.lengths[0].sum()), 1) / int(root.lengths.sum())
+    verdict = (counting.work - tested).widened(1 / (nodes * share))
+    return start, (tested - start).widened(1 / nodes), verdict
+
+
+def _most_for_labels(plan: Plan, rows: int) -> Work:
+    """Each row takes one product for each split, or for each attribute on each level."""
+    counting, attributes = Counting(plan, rows), len(plan.schema)
+    wanted = plan.method.thresholds.n_clusters
+    levels = exact_depth(wanted) if wanted else min(attributes, rows.bit_length())
+    bits, before = np.zeros(1 << 20, np.uint64), counting.work
+    counting.select(bits, bits[None], int(plan.schema.widths.max()).bit_length())
+    products = rows * (2**levels if wanted else levels * attributes)
+    return (counting.work - before).widened(products / len(bits)) + Work(rounds=2 * levels)
+
+
+def _second_option(shape: tuple[int, ...], width: int) -> Array:
+    """What is opened. Choices come in unary, and a node's first option is to stay a leaf."""
+    opened = np.zeros(shape, np.int64)
+    if width == 1 and len(shape) == 2:
+        opened[:1] = 1
+    return opened

@@ -1,4 +1,4 @@
-"""One party's part in the oblivious protocol, from start to end."""
+"""What the oblivious protocol takes and discloses, and one party's part in it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,20 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from cctree.composition.privacy import PrivacyCheck
-from cctree.joint.oblivious.budget import WithinBudget
-from cctree.joint.oblivious.clusters import JointClusters
-from cctree.joint.oblivious.decider import HorizontalCounts, ObliviousDecider, joint_rows
-from cctree.joint.oblivious.estimate import shuffles
+from cctree.joint.oblivious.budget import Budget, WithinBudget
+from cctree.joint.oblivious.estimate import outlook
 from cctree.joint.oblivious.labels import reveal_labels
-from cctree.joint.oblivious.shuffled import ShuffledDecider
-from cctree.joint.oblivious.vertical import VerticalCounts
+from cctree.joint.oblivious.parts import Data, clusters_for, decider_for, grow_clusters
 from cctree.joint.pacing import FixedTimeCounter
 from cctree.joint.plan import EVERYONE, MAX_HOLDERS, PAPERS_TREE, Grown, Plan, Protocol
+from cctree.joint.progress import Watch
 from cctree.joint.rows import OwnRows
-from cctree.tree.growth import Progress, grow
+from cctree.joint.work import Outlook
+from cctree.tree.growth import grow
 from cctree.tree.tree import Tree
 from protocols.arrays import Integers
-from protocols.backends.ot import OtCircuits
+from protocols.backends.interface import Circuits
 from protocols.columns import Columns
 from protocols.network.mesh import Network
 
@@ -29,14 +28,14 @@ class Oblivious(Protocol):
 
     name = "oblivious"
     task = "circuits"
-    max_holders = {"horizontal": MAX_HOLDERS, "vertical": 2}  # noqa: RUF012
+    max_holders = {"horizontal": MAX_HOLDERS, "vertical": 8}  # noqa: RUF012
     options = frozenset(
         {"backend", "helpers", "computing", "reveal", "budget_bytes", "assign", "n_clusters"}
     )
 
     def check(self, plan: Plan) -> None:
         if plan.method.thresholds.n_clusters:
-            _joint_clusters(plan, 0)  # refuses a schema with too many tests
+            clusters_for(plan, 0)  # refuses a schema with too many tests
 
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         thresholds = plan.method.thresholds
@@ -47,70 +46,58 @@ class Oblivious(Protocol):
         if not plan.method.vertical and not thresholds.epsilon:
             yield EVERYONE, f"whether all together hold more than {plan.max_rows:,} rows"
 
+    def outlook(self, plan: Plan, least: int, most: int) -> Outlook:
+        return outlook(plan, least, most)
+
+    def cheaper(self, plan: Plan) -> Iterator[str]:
+        method = plan.method
+        if not plan.computing:
+            yield "`backend='ot'`" + ", without helpers" * bool(plan.helpers)
+        if method.thresholds.n_clusters:
+            yield "fewer columns or values, as the cost grows with their square"
+            return
+        if method.vertical and not method.reveal_sizes:
+            yield "`reveal='sizes'`, if all may know the clusters' sizes"
+        yield from super().cheaper(plan)
+
     def grow_horizontal(
-        self,
-        network: Network,
-        plan: Plan,
-        own: OwnRows,
-        check: PrivacyCheck | None,
-        progress: Progress | None,
+        self, network: Network, plan: Plan, own: OwnRows, check: PrivacyCheck | None, watch: Watch
     ) -> Grown:
         assert plan.backend
         counter = own.counter(plan.schema)
         if plan.backend.private:
             counter = FixedTimeCounter(counter, plan.problem)
-        circuits = plan.backend.open_circuits(network)
-        if plan.method.thresholds.n_clusters:
-            if not plan.method.thresholds.epsilon:  # noise would not hide this one bit
-                joint_rows(circuits, len(counter), plan.max_rows, plan.holders)
-            clusters = _joint_clusters(plan, network.me)
-            return Grown(clusters.horizontal(circuits, counter, plan.holders, progress))
-        decider = ObliviousDecider(circuits, plan, HorizontalCounts(circuits, plan, counter))
-        return Grown(_grow(plan, decider, WithinBudget(plan, 0), progress))
+        circuits, budget = plan.backend.open_circuits(network), Budget(plan, plan.max_rows, watch)
+        return Grown(_grow(circuits, plan, network.me, counter, budget))
 
-    def grow_vertical(
-        self, network: Network, plan: Plan, codes: Integers, progress: Progress | None
+    def grow_vertical(self, network: Network, plan: Plan, codes: Integers, watch: Watch) -> Grown:
+        return _vertical(network, plan, codes, None, watch)
+
+    def assign(
+        self, network: Network, plan: Plan, tree: Tree, codes: Integers, watch: Watch
     ) -> Grown:
-        assert plan.backend
-        budget = WithinBudget(plan, codes.shape[1])
-        circuits = plan.backend.open_circuits(network)
-        decider: ObliviousDecider | ShuffledDecider
-        if plan.method.thresholds.n_clusters:
-            columns = Columns(codes, plan.schema.widths, np.array(plan.owners))
-            return Grown(_joint_clusters(plan, network.me).vertical(circuits, columns, progress))
-        if shuffles(plan):
-            assert isinstance(circuits, OtCircuits)
-            decider = ShuffledDecider(circuits, plan, codes)
-        else:
-            counts = VerticalCounts(circuits, plan, network.me, codes)
-            decider = ObliviousDecider(circuits, plan, counts)
-        tree = _grow(plan, decider, budget, progress)
-        if not plan.method.label_receivers:
-            return Grown(tree)
-        budget.allow_labels(tree)
-        return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
-
-    def assign(self, network: Network, plan: Plan, tree: Tree, codes: Integers) -> Grown:
-        assert plan.backend
-        WithinBudget(plan, codes.shape[1]).allow_labels(tree)
-        circuits = plan.backend.open_circuits(network)
-        return Grown(tree, reveal_labels(network, circuits, plan, tree, codes))
+        return _vertical(network, plan, codes, tree, watch)
 
 
-def _joint_clusters(plan: Plan, me: int) -> JointClusters:
-    """Noise comes from enough parties that no group which the run holds against knows it all."""
-    method, parties = plan.method, len(plan.names)
-    noisy = plan.computing or range(max(2, (parties + 1) // 2))
-    return JointClusters(
-        plan.problem, me, noisy, sizes=method.reveal_sizes, profiles=method.reveal_profiles
-    )
+def _vertical(
+    network: Network, plan: Plan, codes: Integers, tree: Tree | None, watch: Watch
+) -> Grown:
+    """Grow the tree unless it is given, and label the rows if the plan says so."""
+    assert plan.backend
+    columns = Columns(codes, plan.schema.widths, np.array(plan.owners))
+    circuits, budget = plan.backend.open_circuits(network), Budget(plan, columns.items, watch)
+    if tree is None:
+        tree = _grow(circuits, plan, network.me, columns, budget)
+    if not (receivers := plan.method.label_receivers):
+        return Grown(tree)
+    budget.allow_labels(tree)
+    return Grown(tree, reveal_labels(circuits, tree, columns, network.me, receivers))
 
 
-def _grow(
-    plan: Plan,
-    decider: ObliviousDecider | ShuffledDecider,
-    budget: WithinBudget,
-    progress: Progress | None,
-) -> Tree:
-    tree = grow(plan.schema, plan.method.thresholds, budget.guard(decider), progress)
+def _grow(circuits: Circuits, plan: Plan, me: int, data: Data, budget: Budget) -> Tree:
+    if plan.method.thresholds.n_clusters:
+        return grow_clusters(circuits, plan, me, data, budget.allow_cluster_level)
+    within = WithinBudget(plan, budget)
+    decider = decider_for(circuits, plan, data)
+    tree = grow(plan.schema, plan.method.thresholds, within.guard(decider), budget.watch)
     return replace(tree, sizes=decider.reveal_sizes()) if plan.method.reveal_sizes else tree
