@@ -33,8 +33,8 @@ def register(commands: "Commands") -> None:
         action="append",
         required=True,
         metavar=contact,
-        help="a party with data; repeat it. One that only dials, as the second of two does, "
-        "needs no address",
+        help="a party with data, as NAME HOST:PORT CERTIFICATE; repeat it. One that only dials, as "
+        "the second of two does, is just NAME CERTIFICATE",
     )
     parser.add_argument(
         "--helper",
@@ -42,7 +42,7 @@ def register(commands: "Commands") -> None:
         action="append",
         default=[],
         metavar=contact,
-        help="a party without data that helps to compute; it must collude with nobody",
+        help="a party without data that helps to compute, given in the same way",
     )
     parser.add_argument(
         "--compute",

@@ -96,7 +96,7 @@ def _columns(plan: Plan, most: int) -> Iterator[tuple[str, str]]:
     else:
         yield "Columns", _some(schema.names, most)
     if described := [attribute.name for attribute in schema if attribute.described]:
-        yield "Profiled, but not clustered on", _some(described, most)
+        yield "Only profiled", _some(described, most)
 
 
 def _some(names: Iterable[str], most: int) -> str:
