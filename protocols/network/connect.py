@@ -45,7 +45,6 @@ def connect(
     settings: Mapping[str, object],
     *,
     hubs: Hubs = None,
-    star: bool = False,
     packages: Iterable[str] = (),
     listen: Address | None = None,
     wait: float = DEFAULT_WAIT,
@@ -57,7 +56,6 @@ def connect(
     They must also agree on the constants of the named `packages`, beside those of this one.
     `listen` replaces this party's own address, as behind a router. `notify` hears of progress.
     """
-    hubs = (0,) if star else hubs
     check_contacts(contacts, hubs)
     contacts[me].check_own(identity)
     names = [contact.name for contact in contacts]

@@ -71,10 +71,6 @@ def check_contacts(contacts: Sequence[Contact], hubs: Hubs = None) -> None:
                 f"{contacts[party].name} needs an address, because other parties dial it. "
                 "Give its HOST:PORT."
             )
-    check_distinct(contacts)
-
-
-def check_distinct(contacts: Sequence[Contact]) -> None:
     for index, contact in enumerate(contacts):
         for earlier in contacts[:index]:
             if earlier.name == contact.name:

@@ -60,15 +60,13 @@ class Parties:
             with suppress(ConnectionError):  # it has died; the next step says how
                 pipe.send(reply)
 
-    def results(
-        self, on_report: Callable[..., None] | None = None, answer: Callable[..., Any] = list
-    ) -> list[Any]:
+    def results(self, on_report: Callable[..., None] | None = None) -> list[Any]:
         """What each job returned."""
         while True:
             kind, contents = self._next_step(on_report)
             if kind == "done":
                 return contents
-            self.answer(answer(contents) if kind == "consult" else None)
+            self.answer(None)  # all are ready to connect
 
     def _next_step(self, on_report: Callable[..., None] | None) -> tuple[str, list[Any]]:
         pending = dict(enumerate(self._pipes))
@@ -122,16 +120,13 @@ def launch(
     names: Sequence[str] | None = None,
     *,
     hubs: Hubs = None,
-    star: bool = False,
     wiring: Wiring | None = None,
     preload: Sequence[str] = (),
-    answer: Callable[[list[Any]], Any] = list,
     on_report: Callable[..., None] | None = None,
 ) -> list[Result]:
     """Run one job a party and return their results, or raise the cause of the first failure."""
-    hubs = (0,) if star else hubs
     with started(jobs, names, hubs=hubs, wiring=wiring, preload=preload) as parties:
-        return parties.results(on_report, answer)
+        return parties.results(on_report)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ PINNED = Path(__file__).with_name("transcripts.json")
 SCHEMA = Schema(
     tuple(Attribute(name, tuple("wxyz"[:n])) for name, n in {"a": 3, "b": 2, "c": 4}.items())
 )
-PAPERS_TREE = Thresholds(min_size=25)
+PAPERS_TREE, CLUSTERS = Thresholds(min_size=25), Thresholds(min_size=10, n_clusters=2)
 VERTICAL = {"owners": [0, 1, 1], "label_receivers": (0, 1)}
 RUNS = {
     "horizontal": {"reveal_sizes": True},
@@ -32,6 +32,8 @@ RUNS = {
     "horizontal, mpyc": {"cuts": [20, 50], "backend": "mpyc"},
     "vertical": VERTICAL,
     "vertical, shuffled": VERTICAL | {"reveal_sizes": True, "match": "intersection"},
+    "clusters": {"thresholds": CLUSTERS, "reveal_profiles": True},
+    "clusters, vertical": VERTICAL | {"thresholds": CLUSTERS},
     "paper, horizontal": {"protocol": "paper"},
     "paper, vertical": {"protocol": "paper", "owners": [0, 1, 1]},
     "compose": {"protocol": "compose"},
