@@ -11,6 +11,8 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 class Picture(Figure):
+    """A figure that a notebook shows by itself."""
+
     def _repr_png_(self) -> bytes:
         """A notebook shows a plain `Figure` only once pyplot has been used."""
         self.savefig(buffer := BytesIO(), format="png")
@@ -18,5 +20,6 @@ class Picture(Figure):
 
 
 def require_picture(path: Path) -> None:
+    """Refuse a name whose ending is no format of picture."""
     if path.suffix.lower() not in PICTURES:
         raise InputError(f"Cannot draw into {path}. End its name in {', '.join(PICTURES)}.")

@@ -4,7 +4,6 @@ from pathlib import PurePath
 
 import numpy as np
 
-from cctree.joint.disclosure import disclosures
 from cctree.joint.outcome import Outcome
 from cctree.joint.plan import Plan
 from cctree.tree.nodes import LEAF_MARKS
@@ -55,14 +54,6 @@ def origin(outcome: Outcome) -> str:
         return f"Data: {files}, which hold different {held}."
     yours = f" Yours is {files}." if len(outcome.data) == 1 else ""
     return f"Data: the tables of {holders}, which hold different {held}.{yours}"
-
-
-def learned(plan: Plan) -> dict[str, list[str]]:
-    """The disclosures, gathered by who learns them."""
-    gathered: dict[str, list[str]] = {}
-    for who, what in disclosures(plan):
-        gathered.setdefault(who, []).append(what)
-    return gathered
 
 
 def setting(plan: Plan | None) -> str:

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 
 from cctree.tree.tree import Tree
 from cctree.views.canvas import Picture
-from cctree.views.outline import COLOURS, FOLDED, Entry, Extent, caption, outline
+from cctree.views.outline import FOLDED, Entry, Extent, caption, outline
 from protocols.arrays import Array
 from protocols.errors import InputError
 
@@ -90,5 +90,5 @@ def _rows(entries: list[Entry]) -> Array:
 def _box(axes: Axes, entry: Entry, x: float, y: float, width: float) -> None:
     box = FancyBboxPatch((x, y - _BOX / 2), width, _BOX, "round,pad=0,rounding_size=0.05")
     dashes = "--" if entry.kind == FOLDED else "-"
-    box.set(facecolor=COLOURS[entry.kind], edgecolor=_LINE, linewidth=0.7, linestyle=dashes)
+    box.set(facecolor=entry.colour, edgecolor=_LINE, linewidth=0.7, linestyle=dashes)
     axes.add_artist(box)

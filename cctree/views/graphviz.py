@@ -3,7 +3,7 @@
 from typing import Any
 
 from cctree.tree.tree import Tree
-from cctree.views.outline import COLOURS, FOLDED, Extent, caption, outline
+from cctree.views.outline import FOLDED, Extent, caption, outline
 
 _LONGEST = 80  # characters of a name or value
 # In a label, dot expands backslash codes such as \N, and HTML entities too.
@@ -24,7 +24,7 @@ def render_graphviz(tree: Tree, **options: Any) -> str:
     for index, entry in enumerate(outline(tree, extent, _LONGEST)):
         label = _label(entry.condition, entry.detail)
         dashed = ', style="rounded,filled,dashed"' if entry.kind == FOLDED else ""
-        lines.append(f'  {index} [label={label}, fillcolor="{COLOURS[entry.kind]}"{dashed}];')
+        lines.append(f'  {index} [label={label}, fillcolor="{entry.colour}"{dashed}];')
         if entry.parent >= 0:
             lines.append(f"  {entry.parent} -> {index};")
     return "\n".join([*lines, "}"])

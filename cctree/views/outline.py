@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cctree.tree.nodes import LEAF_MARKS
+from cctree.tree.nodes import LEAF_MARKS, NO_CLUSTER
 from cctree.tree.tree import Tree
 from cctree.views.conditions import WHOLE_TABLE, in_signs
 from cctree.views.facts import headline, withheld
@@ -17,14 +17,14 @@ from protocols.errors import InputError
 
 # Beside the leaf marks, an entry can be of these kinds.
 SPLIT, FOLDED = "split", "folded"
-COLOURS = {
+_COLOURS = {
     SPLIT: "#dbe8f8",
     FOLDED: "#ffffff",
     "pure": "#d3eedd",
     "small": "#e8eaee",
     "composed": "#fdf1cf",
-    "grouped": "#d3eedd",
 }
+_CLUSTER_COLOURS = ("#fbdcc0", "#c9ebdd", "#e3d5f2", "#f8d3da", "#f1e8b5", "#c8e9f3", "#e2d6cd")
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ class Entry:
     kind: str
     condition: str
     detail: str
+    cluster: int = NO_CLUSTER  # of a leaf
+
+    @property
+    def colour(self) -> str:
+        """By its kind, or for one of K clusters' leaves, by its cluster."""
+        return _COLOURS.get(self.kind) or _CLUSTER_COLOURS[self.cluster % len(_CLUSTER_COLOURS)]
 
 
 def caption(tree: Tree, extent: Extent) -> list[str]:
@@ -108,7 +114,7 @@ def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entr
         shown, folded = opened.get(item, ([], []))
         below: list[int | list[int]] = [*shown, folded] if folded else [*shown]
         stack += [(child, len(entries), depth + 1) for child in reversed(below)]
-        entries.append(Entry(parent, depth, *describe(item)))
+        entries.append(Entry(parent, depth, *describe(item), tree.clusters[item]))
     return entries
 
 

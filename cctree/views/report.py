@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from cctree.criterion import COMPOSED, PURE, SMALL
-from cctree.joint.disclosure import trust_model
+from cctree.joint.disclosure import disclosures, trust_model
 from cctree.joint.outcome import Outcome
 from cctree.tree.tree import Tree
 from cctree.views import facts
@@ -25,17 +25,16 @@ def render_report(outcome: Outcome) -> str:
     """All that this user knows of a run."""
     plan, overview, finished = outcome.plan, Overview.of_run(outcome), outcome.finished.astimezone()
     method = {"Run": [facts.setting(plan)], "Cost": [facts.cost(outcome)]}
-    learned, lede = {}, "Nobody else learned anything. The table stayed where it was."
+    learned: dict[str, list[str]] = {}
+    lede = "Nobody else learned anything. The table stayed where it was."
     if plan:
         method["Run"].append(f"Trust model: {trust_model(plan)}")
-        learned = {
-            who: [f"{what[:1].upper()}{what[1:]}." for what in things]
-            for who, things in facts.learned(plan).items()
-        }
+        for who, what in disclosures(plan):
+            learned.setdefault(who, []).append(f"{what[:1].upper()}{what[1:]}.")
         lede = (
             f"Parties: {', '.join(plan.names)}. They agreed beforehand on the columns, the "
             f"categories, the settings and a limit of {counted(plan.max_rows, 'row')}. "
-            "This is what each learned beyond that."
+            "Beyond that, this is all that anyone learned or could learn."
         )
     return _render(
         overview,

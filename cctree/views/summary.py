@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cctree.joint.disclosure import trust_model
+from cctree.joint.disclosure import disclosures, trust_model
 from cctree.joint.outcome import Outcome
 from cctree.views import facts
 from cctree.views.conditions import WHOLE_TABLE
@@ -23,7 +23,7 @@ def summarise(outcome: Outcome) -> str:
     lines.append("")
     if plan:
         lines.append("Who learned what:")
-        lines += (f"  {who}: {'; '.join(what)}." for who, what in facts.learned(plan).items())
+        lines += (f"  {who}: {what}." for who, what in disclosures(plan))
     trust = f" ({trust_model(plan)})" if plan else ""
     lines.append(f"{facts.setting(plan)}: {facts.cost(outcome)}{trust}.")
     lines += (f"Note: {note}" for note in outcome.notes)

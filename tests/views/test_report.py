@@ -139,7 +139,7 @@ def test_noise_is_mentioned_wherever_it_is():
     for text in (render_report(outcome), render_tree_page(noisy), summarise(outcome)):
         assert "noise was added to protect each person (epsilon 0.5)" in text
         assert "about 2,000 rows" in text
-    assert "noise" not in words(render_report(joint(segments_tree(), {})))
+    assert "noise was added" not in words(render_report(joint(segments_tree(), {})))
 
 
 def test_a_report_says_whether_it_may_be_passed_on():

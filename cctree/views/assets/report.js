@@ -114,7 +114,7 @@ function countCell(tag, { heading, total }, size, single) {
   const percent = share >= 0.1 || !share ? `${share.toFixed(share < 9.95 && share ? 1 : 0)}%` : "<0.1%";
   const cell =
     size === -1
-      ? element(tag, "count faint", single ? `under ${number(minSize)}` : "", element("small", ""))
+      ? element(tag, "count faint", single ? `under ${number(minSize)}` : "", " ", element("small", ""))
       : element(tag, "count", `${number(least)}${size < 0 ? "+" : ""}`, " ", element("small", "", percent));
   cell.dataset.heading = heading;
   return cell;
