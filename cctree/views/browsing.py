@@ -4,6 +4,7 @@ The tree travels as flat arrays, so the page opens as quickly as those can be re
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -55,16 +56,11 @@ def _condition(attribute: Attribute, values: Sequence[int]) -> dict[str, Any]:
     """With the spellings by which a search finds it: whole, or by one value that it names."""
     said = phrase(attribute, values)
     relations, named = ("is", "="), [visible(attribute.values[value]) for value in values]
-    if said.relation == "is not":
+    if said.joiner == "nor":
         relations, named = ("is not", "!="), list(said.values)
     singly = [f"{said.name} {relation} {value}" for relation in relations for value in named]
     spellings = list(dict.fromkeys([str(said), said.signs, *singly]))
-    return {
-        "name": said.name,
-        "relation": said.relation,
-        "values": said.values,
-        "spellings": spellings,
-    }
+    return asdict(said) | {"spellings": spellings}
 
 
 def _column(sizes: Sizes) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """Conditions and rules, in signs (`job != student`) and in plain words (`job is not student`)."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from cctree.schema import Attribute
+from cctree.schema import Attribute, Schema
 from cctree.spelling import is_number
+from cctree.tree.rules import Rule
 from cctree.tree.tree import Tree
 from cctree.views.wording import series, shortened, visible
 
@@ -24,9 +26,12 @@ class Phrase:
     relation: str
     values: tuple[str, ...]
     signs: str
+    joiner: str = "or"  # before the last of several values
 
     def __str__(self) -> str:
-        return f"{self.name} {self.relation} {series(self.values, 'or')}"
+        # Plain text has no bold to show where a value ends.
+        values = [f'"{v}"' if re.search(", | and | n?or (?!after )", v) else v for v in self.values]
+        return f"{self.name} {self.relation} {series(values, self.joiner)}"
 
 
 class _Part(NamedTuple):
@@ -40,16 +45,17 @@ class _Part(NamedTuple):
 def phrase(attribute: Attribute, values: Sequence[int], longest: int | None = None) -> Phrase:
     """The shortest way to say it. Names and values are cut to `longest` characters."""
     name = shortened(visible(attribute.name), longest)
-    others = sorted(set(range(len(attribute.values))).difference(values))
     parts = list(_parts(attribute, name, values, longest))
-    excluded = list(_parts(attribute, name, others, longest)) if len(values) > 1 else []
+    others = set(range(len(attribute.values))).difference(values) if len(values) > 1 else ()
+    excluded = list(_parts(attribute, name, sorted(others), longest))
     if (
         excluded
         and all(part.sign == "=" for part in excluded)
         and (len(excluded) < len(parts) or len(values) == attribute.ranked)
     ):
         signs = " and ".join(f"{name} != {part.value}" for part in excluded)
-        return Phrase(name, "is not", tuple(part.value for part in excluded), signs)
+        relation = "is neither" if excluded[1:] else "is not"
+        return Phrase(name, relation, tuple(part.value for part in excluded), signs, "nor")
     words = _DATE_WORDS if _is_dated(attribute) else _WORDS
     first, *rest = parts
     later = (f"{words[part.sign]} {part.value}".removeprefix("is ") for part in rest)
@@ -108,13 +114,12 @@ def cluster_rule(tree: Tree, cluster: int) -> str:
     return "; or ".join(rules) or WHOLE_TABLE
 
 
-def plain_rules(tree: Tree, cluster: int) -> tuple[list[Phrase], list[list[Phrase]]]:
-    """What all the cluster's rules ask; and if there are several, what each asks beside that."""
-    rules = tree.rules(cluster)
+def plain_rules(schema: Schema, rules: Sequence[Rule]) -> tuple[list[Phrase], list[list[Phrase]]]:
+    """What all of a cluster's rules ask; and if there are several, what each asks beside that."""
     common = [test for test in rules[0] if all(test in rule for rule in rules)]
     rest = [[test for test in rule if test not in common] for rule in rules]
     shared, *own = (
-        [phrase(tree.schema[attribute], values) for attribute, values in tests]
+        [phrase(schema[attribute], values) for attribute, values in tests]
         for tests in (common, *rest)
     )
     return shared, own if all(own) else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from cctree.joint.outcome import Outcome
 from cctree.tree.tree import Tree
@@ -47,13 +47,14 @@ class Overview:
     @classmethod
     def of_run(cls, outcome: Outcome) -> "Overview":
         """With all that this user knows."""
-        return cls(outcome.tree, known_sizes(outcome), known_profiles(outcome))
+        known = known_sizes(outcome)
+        return cls(outcome.tree, known, known_profiles(outcome, known))
 
     @classmethod
     def to_pass_on(cls, tree: Tree) -> "Overview":
         """With no count under `min_size`."""
         sizes = public_sizes(tree)
-        return cls(tree, [sizes] if sizes else [], public_profiles(tree))
+        return cls(tree, [sizes] if sizes else [], public_profiles(tree, sizes))
 
     @cached_property
     def orders(self) -> dict[str, Integers]:
@@ -170,8 +171,10 @@ class Overview:
         return ranked.tolist()
 
     def _group(self, cluster: int) -> Group:
-        common, alternatives = plain_rules(self.tree, cluster)
-        fraction, profiles = None, self.profiles
+        fraction, profiles, rules = None, self.profiles, self.tree.rules(cluster)
+        if profiles and profiles.known[cluster]:  # only the first few rules are on show
+            rules = sorted(rules, key=partial(profiles.reach, cluster), reverse=True)
+        common, alternatives = plain_rules(self.tree.schema, rules)
         if self.known and self.known[0].total and self.known[0].clusters.exact[cluster]:
             fraction = self.known[0].clusters.rows[cluster] / self.known[0].total
         few = f"under {counted(self.tree.thresholds.min_size, 'row')}"

@@ -34,7 +34,7 @@ def render_report(outcome: Outcome) -> str:
         lede = (
             f"Parties: {', '.join(plan.names)}. They agreed beforehand on the columns, the "
             f"categories, the settings and a limit of {counted(plan.max_rows, 'row')}. "
-            "Beyond that, this is all that anyone learned or could learn."
+            "Beyond that, a party that kept to the protocol learned only this."
         )
     return _render(
         overview,
@@ -87,9 +87,11 @@ def _render(overview: Overview, *, method: dict[str, list[str]], **values: Any) 
 
 def _secrets(outcome: Outcome, overview: Overview) -> list[str]:
     """Why a run's report may not be passed on; nothing if it may."""
-    least = outcome.tree.thresholds.min_size
+    tree, least = outcome.tree, outcome.tree.thresholds.min_size
+    own_sizes = len(overview.known) > (tree.cluster_sizes is not None)
+    own_charts = overview.profiles and tree.profiles is None
     reasons = {
-        "figures from your own rows that no partner learned": outcome.plan and outcome.labels,
+        "figures counted from your own rows": own_sizes or own_charts,
         f"sizes of fewer than {counted(least, 'row')}": any(
             (sizes.clusters.rows < least).any() for sizes in overview.known
         ),

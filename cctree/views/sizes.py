@@ -80,7 +80,7 @@ def public_sizes(tree: Tree) -> Sizes | None:
     return replace(sizes, clusters=Counts(sizes.clusters.rows * large, large), nodes=nodes)
 
 
-def labelled_sizes(outcome: Outcome) -> Sizes | None:
+def _labelled_sizes(outcome: Outcome) -> Sizes | None:
     """Those that this user's labels give. They are of all rows if nobody else has any more."""
     tree, plan = outcome.tree, outcome.plan
     labels = [held.clusters for held in outcome.labels.values()]
@@ -96,7 +96,10 @@ def labelled_sizes(outcome: Outcome) -> Sizes | None:
 
 def known_sizes(outcome: Outcome) -> list[Sizes]:
     """The sizes that the run revealed, then those from the labels if they say anything more."""
-    revealed, labelled = true_sizes(outcome.tree), labelled_sizes(outcome)
+    revealed = true_sizes(outcome.tree)
+    if revealed and not revealed.noisy and outcome.plan is None:
+        return [revealed]
+    labelled = _labelled_sizes(outcome)
     if not revealed or not labelled:
         return [sizes for sizes in (revealed, labelled) if sizes]
     same = not revealed.noisy and np.array_equal(revealed.clusters.rows, labelled.clusters.rows)

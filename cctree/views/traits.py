@@ -1,8 +1,8 @@
 """What sets a cluster apart: the conditions that its rows meet far more often than all rows do."""
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,16 +10,17 @@ import numpy as np
 
 from cctree.joint.outcome import Outcome
 from cctree.schema import Schema
+from cctree.tree.rules import Rule
 from cctree.tree.tree import Tree
 from cctree.views.conditions import Phrase, phrase
-from cctree.views.sizes import labelled_sizes, public_sizes
+from cctree.views.sizes import Sizes
 from cctree.views.withholding import FEWEST_PARTS, share_ranges
 from cctree.views.wording import percent, visible
 from protocols.arrays import Bools, Floats, Integers
 
 _TRAITS = 4  # local: for each cluster
 _NOTABLE = 0.05  # local: a smaller difference in share sets nothing apart
-_FEWEST_OWN = 10  # local: fewer own rows say little about a cluster that holds others' too
+_FEW = 10  # local: fewer rows say little about a cluster, and too much about themselves
 
 
 class Share(NamedTuple):
@@ -102,6 +103,15 @@ class Profiles:
         said = phrase(self.schema[index], values)
         return Trait(said, *(share.opposite if opposite else share for share in shares))
 
+    def reach(self, cluster: int, rule: Rule) -> float:
+        """The share of the cluster that would meet a rule, if attributes were unrelated."""
+        attributes, lows, highs = self._tests.T
+        chance = 1.0
+        for attribute, values in rule:
+            if (single := (attributes == attribute) & (highs == lows + 1)).any():
+                chance *= self._middles[cluster, single][list(values)].sum()
+        return chance
+
     def extremes(self, test: int) -> tuple[int, int]:
         """The clusters with the highest and the lowest share."""
         shares = np.where(self.known, self._middles[:, test], np.nan)
@@ -111,7 +121,7 @@ class Profiles:
     def _tests(self) -> Integers:
         """Rows of an attribute, a first value and the one after the last."""
         held = np.add.reduceat(self.shares.sum(axis=0), self.schema.offsets) > 0
-        return np.array([test for j in np.flatnonzero(held) for test in self._tests_of(j)])
+        return np.array([test for j in np.flatnonzero(held).tolist() for test in self._tests_of(j)])
 
     def _tests_of(self, index: int) -> Iterator[tuple[int, int, int]]:
         ranked, width = self.schema[index].ranked, self.schema.widths[index]
@@ -143,33 +153,32 @@ class Profiles:
         return self._weights @ self._ranges
 
 
-def known_profiles(outcome: Outcome) -> Profiles | None:
+def known_profiles(outcome: Outcome, known: Sequence[Sizes]) -> Profiles | None:
     """Those that the run revealed, or else those of this user's labelled rows."""
-    tree, labelled = outcome.tree, labelled_sizes(outcome)
-    if tree.profiles is not None and tree.profiles.any():
-        whole = None if labelled is None or labelled.own else labelled.clusters.rows
-        sizes = whole if tree.cluster_sizes is None else tree.cluster_sizes
-        return Profiles(tree.schema, tree.profiles, sizes, np.ones(tree.cluster_count, bool))
+    tree = outcome.tree
+    if tree.profiles is not None:
+        return _revealed(tree, known[0].clusters.rows if known and not known[0].own else None)
     counts = [labels.counts for labels in outcome.labels.values() if labels.counts is not None]
-    if labelled is None or not labelled.total or len(counts) < len(outcome.labels):
+    if not counts or len(counts) < len(outcome.labels) or not (labelled := known[-1]).total:
         return None
     sizes = labelled.clusters.rows
     shares = np.sum(counts, axis=0) / np.maximum(sizes, 1)[:, None]
     if labelled.own:
-        return Profiles(tree.schema, shares, sizes, sizes >= _FEWEST_OWN, "your own rows")
+        return Profiles(tree.schema, shares, sizes, sizes >= _FEW, "your own rows")
     all_held = np.add.reduceat(shares.sum(axis=0), tree.schema.offsets).all()
     return Profiles(tree.schema, shares, sizes, sizes > 0, "" if all_held else "your own columns")
 
 
-def public_profiles(tree: Tree) -> Profiles | None:
-    """Those that the tree carries, made fit to pass on."""
+def public_profiles(tree: Tree, public: Sizes | None) -> Profiles | None:
+    """Those that the tree carries, made fit to pass on beside these sizes."""
+    if public is None:  # a share of an unknown size is no count
+        return _revealed(tree, None)
+    least, sizes = max(tree.thresholds.min_size, _FEW), public.clusters.rows
+    profiles, known = _revealed(tree, sizes), sizes >= FEWEST_PARTS * least
+    return replace(profiles, known=known, min_size=least) if profiles and known.any() else None
+
+
+def _revealed(tree: Tree, sizes: Integers | None) -> Profiles | None:
     if tree.profiles is None or not tree.profiles.any():
         return None
-    least, public = tree.thresholds.min_size, public_sizes(tree)
-    if public is None:  # a share of an unknown size is no count
-        return Profiles(tree.schema, tree.profiles, None, np.ones(tree.cluster_count, bool))
-    sizes = public.clusters.rows
-    known = sizes >= FEWEST_PARTS * least
-    return (
-        Profiles(tree.schema, tree.profiles, sizes, known, min_size=least) if known.any() else None
-    )
+    return Profiles(tree.schema, tree.profiles, sizes, np.ones(tree.cluster_count, bool))

@@ -81,7 +81,7 @@ def test_summary():
         "",
         "Cluster 0: 50%, 2,000 rows",
         "  either job is student",
-        "  or age ≥ 40 and job is not tinker, tailor and spy",
+        '  or age ≥ 40 and job is not "tinker, tailor and spy"',
         "     30%  churn is yes (overall 18%)",
         "     60%  job is student (overall 30%)",
         "     45%  age < 30 (overall 35%)",
@@ -109,6 +109,13 @@ def test_the_report_leads_with_the_clusters_and_ends_with_the_cost():
     ]
     places = [text.index(each) for each in in_order]
     assert places == sorted(places)
+
+
+def test_the_rule_that_most_rows_meet_comes_first():
+    tree = segments_tree()
+    tree.profiles[0, :6] = 0.05, 0.05, 0.9, 0.9, 0.1, 0
+    first, _ = Overview.of_run(joint(tree, {})).main[0].alternatives
+    assert str(first[0]) == "age ≥ 40"
 
 
 def test_charts_from_own_rows_say_so():

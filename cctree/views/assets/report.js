@@ -96,9 +96,9 @@ function fragment(items, build) {
 const joined = (items, joiner) => items.flatMap((item, at) => (at ? [joiner(at), item] : [item]));
 
 function condition(index) {
-  const { name, relation, values } = conditions[index];
+  const { name, relation, values, joiner } = conditions[index];
   const listed = values.map((value) => element("bdi", "value", value));
-  const words = joined(listed, (at) => (at === values.length - 1 ? " or " : ", "));
+  const words = joined(listed, (at) => (at === values.length - 1 ? ` ${joiner} ` : ", "));
   return element("span", "condition", element("bdi", "", name), ` ${relation} `, ...words);
 }
 
@@ -128,12 +128,13 @@ const emptyCount = orders[0].clusters.filter(isEmpty).length;
 
 // Search
 
-/** Text as it is compared: whatever its case and spacing, and however a relation is typed. */
+/** Text as it is compared: whatever its case, quotes and spacing, and however a relation is typed. */
 function plain(text) {
   const signs = { "≥": ">=", "≤": "<=", "≠": "!=", "==": "=" };
   return text
     .normalize("NFKC")
     .toLowerCase()
+    .replace(/["“”]/g, "")
     .replace(/\s*(≥|≤|≠|[<>!=]?=|[<>])\s*/g, (_, sign) => signs[sign] ?? sign)
     .replace(/\s+/g, " ")
     .trim();
