@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -84,11 +85,10 @@ def outline(tree: Tree, extent: Extent, longest: int | None = None) -> list[Entr
     opened = _open(tree, extent, wanted, -counts.rows if counts else np.arange(len(tree)))
     is_leaf = tree.verdicts < 0
     first_leaf, leaf_count = tree.sum_before(is_leaf), tree.sum_below(is_leaf)
+    condition = cache(partial(in_signs, tree, longest=longest))
 
     def describe(node: int) -> tuple[str, str, str]:
-        heading = WHOLE_TABLE
-        if node:
-            heading = in_signs(tree, tree.branch(node)[0], tree.values_of(node), longest)
+        heading = condition(tree.branch(node)[0], tree.values_of(node)) if node else WHOLE_TABLE
         rows = counts.text([node]) if counts else ""
         if mark := LEAF_MARKS.get(int(tree.verdicts[node])):
             details = f"cluster {tree.clusters[node]}", "" if tree.grouping else mark, rows

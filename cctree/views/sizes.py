@@ -26,10 +26,10 @@ class Counts:
         """All exact."""
         return cls(rows, np.ones(len(rows), bool))
 
-    def text(self, which: Sequence[int] | slice, noun: str = "row") -> str:
+    def text(self, which: Sequence[int], noun: str = "row") -> str:
         """Their sum, such as "31 rows" or "1,200+ rows"; nothing if that would say nothing."""
-        rows = int(self.rows[which].sum())
-        if self.exact[which].all():
+        rows = sum(map(self.rows.item, which))
+        if all(map(self.exact.item, which)):
             return counted(rows, noun)
         return f"{rows:,}+ {noun}s" if rows else ""
 
@@ -56,10 +56,9 @@ class Sizes:
     def text(self, cluster: int | None = None) -> str:
         """One cluster's size, or that of all; nothing if it is withheld."""
         noun = "own row" if self.own else "row"
-        if cluster is not None:
-            text = self.clusters.text([cluster], noun)
-        else:
-            text = self.nodes.text([0], noun) if self.nodes else self.clusters.text(np.s_[:], noun)
+        clusters = range(len(self.clusters.rows)) if cluster is None else [cluster]
+        whole_tree = self.nodes if cluster is None else None
+        text = whole_tree.text([0], noun) if whole_tree else self.clusters.text(clusters, noun)
         return f"about {text}" if text and self.noisy else text
 
 
