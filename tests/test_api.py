@@ -88,10 +88,11 @@ def test_refuses_a_frame_in_place_of_a_list(zoo):
 
 def test_the_demo_runs_the_default_protocol_and_writes_a_report(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert main(["demo", "votes"]) == 0
+    assert main(["demo", "votes", "--clusters", "2"]) == 0
     assert "Protocol oblivious, backend ot" in capsys.readouterr().out
     folder = tmp_path / "cctree-demo"
-    assert len(Tree.load(folder / "tree.json")) == 82
+    assert Tree.load(folder / "tree.json").cluster_count == 2
+    assert ",class,democrat," in (folder / "profiles.csv").read_text()
     assert json.loads((folder / "cost.json").read_text())["rounds"] > 0
     assert "alice, bob" in (folder / "report.html").read_text()
     assert main(["demo"]) == 1

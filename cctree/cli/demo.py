@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.samples import SAMPLES, ignored_columns, sample_path
+from cctree.samples import LABEL, SAMPLES, ignored_columns, sample_path
 from protocols.errors import Error
 
 if TYPE_CHECKING:
@@ -14,11 +14,12 @@ _PARTIES = ("alice", "bob")
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "demo",
         help="run two parties on a bundled table, and write a report",
-        description="Deal a bundled table's rows to two processes, which grow their joint tree by "
-        "the default protocol. Check it against the whole table's tree, and write a report.",
+        description="Deal a bundled table's rows to two processes, which find their joint segments "
+        "by the default protocol. Check them against the whole table's, and write a report.",
     )
     parser.add_argument(
         "name",
@@ -31,21 +32,28 @@ def register(commands: "Commands") -> None:
     parser.add_argument(
         "--out", type=Path, default="cctree-demo", metavar="DIR", help="default: %(default)s"
     )
+    parser.add_argument(
+        "--clusters", type=int, default=6, metavar="K", help="segments to find (default: 6)"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    """The table's known classes take no part, but the report shows how they fall."""
     from tempfile import TemporaryDirectory
 
+    from cctree.criterion import Thresholds
     from cctree.joint.fitting import fit
     from cctree.joint.method import Method
     from cctree.joint.selection import Selection
     from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
 
-    whole, method = sample_path(args.name), Method()
-    selection = Selection(ignore=ignored_columns(args.name))
+    whole = sample_path(args.name)
+    method = Method.of(Thresholds(n_clusters=args.clusters), reveal=["sizes", "profiles"])
+    ignore = [name for name in ignored_columns(args.name) if name != LABEL]
+    selection = Selection(ignore=ignore, describe=[LABEL])
     folder = ResultsFolder(args.out, overwrite=args.overwrite)
     folder.check_room()
     with TemporaryDirectory() as scratch:
@@ -55,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
             raise Error("The joint tree is not the whole table's tree. Please report this bug.")
     folder.save(outcome)
     print(summarise(outcome))
-    print("It is the same tree as the whole table gives, yet neither saw the other's rows.")
+    print("These are the same clusters as the whole table gives, yet neither saw the other's rows.")
     print(f"Open {(args.out / 'report.html').resolve().as_uri()}")
 
 
