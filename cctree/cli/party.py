@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cctree.cli import in_flags
-from cctree.cli.fit import show_level
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
 from cctree.files import new_file
 from protocols.errors import InputError
@@ -17,6 +16,7 @@ from protocols.errors import InputError
 if TYPE_CHECKING:
     from cctree.cli import Commands
     from cctree.joint.outcome import Outcome
+    from cctree.study.briefing import Briefing
     from cctree.study.party import Party
 
 
@@ -99,37 +99,31 @@ def _add_shared_arguments(parser: argparse.ArgumentParser, name_required: bool) 
 
 def run_check(args: argparse.Namespace) -> None:
     """Show the briefing, after checking whatever the user brought."""
-    from cctree.study.briefing import brief, render_briefing
-    from cctree.study.file import load_study
-    from cctree.study.party import tree_to_assign
-
     if args.data and not args.name:
         raise InputError("Say with --as NAME whose table this is.")
     if args.out and args.out.suffix.lower() not in (".html", ".htm"):
         raise InputError("The briefing is a web page; give --out a name that ends in .html.")
     # The page is for approval before any data are touched, so it never asks for a table.
     party = _party(args) if args.data or (args.name and not args.out) else None
-    study = party.study if party else load_study(args.study)
-    assign = tree_to_assign(args.assign, study.plan) if args.assign else None
-    print(brief(study, assign))
+    print(_briefing(args, party).text())
     if party:
         _show_notes(party.notes)
         print(f"Your key {'and data fit' if args.data else 'fits'} the study. Nothing was sent.")
     if args.out:
+        page = _briefing(args, None).page()  # it is passed on, so it must not count own rows
         with new_file(args.out, overwrite=args.overwrite) as scratch:
-            scratch.write_text(render_briefing(study, assign), encoding="utf-8")
+            scratch.write_text(page, encoding="utf-8")
         print(f"The briefing is in {args.out}, ready to print.")
 
 
 def run_party(args: argparse.Namespace) -> None:
     """Brief the user, take part, and save the results before saying anything about them."""
-    from cctree.study.briefing import brief
     from cctree.views.summary import summarise
 
     if not (args.out or args.assign):
         raise InputError("Say with --out DIR where the results go.")
     party = _party(args)
-    _say(brief(party.study, party.assign))
+    _say(_briefing(args, party).text())
     _show_notes(party.notes)
     outcome = party.run(
         out=args.out,
@@ -137,7 +131,7 @@ def run_party(args: argparse.Namespace) -> None:
         listen=args.listen,
         wait=args.wait,
         notify=_say,
-        progress=show_level,
+        progress=_show_level,
         interrupt=_interrupt,
     )
     outcome = replace(outcome, notes=tuple(map(in_flags, outcome.notes)))
@@ -176,9 +170,25 @@ def _party(args: argparse.Namespace) -> "Party":
     )
 
 
+def _briefing(args: argparse.Namespace, party: "Party | None") -> "Briefing":
+    from cctree.joint.forecast import forecast
+    from cctree.study.briefing import Briefing
+    from cctree.study.file import load_study
+    from cctree.study.party import tree_to_assign
+
+    study = party.study if party else load_study(args.study)
+    if args.assign:
+        return Briefing(study, party.assign if party else tree_to_assign(args.assign, study.plan))
+    return Briefing(study, cost=in_flags(str(party.forecast() if party else forecast(study.plan))))
+
+
 def _show_notes(notes: tuple[str, ...]) -> None:
     for note in notes:
         _say(f"Note: {in_flags(note)}")
+
+
+def _show_level(depth: int, nodes: int) -> None:
+    _say(f"Level {depth}: {nodes:,} node{'s' * (nodes != 1)}.")
 
 
 def _interrupt() -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli import in_flags
 from cctree.cli.method import add_method_arguments, method_from
 from cctree.files import new_file
 from protocols.errors import InputError
@@ -93,8 +94,9 @@ def register(commands: "Commands") -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Write the study, and show its briefing."""
+    from cctree.joint.forecast import forecast
     from cctree.joint.plan import Plan
-    from cctree.study.briefing import brief
+    from cctree.study.briefing import Briefing
     from cctree.study.file import dump_study
     from cctree.study.study import Study, computing_pair, require_chosen_trust
     from cctree.tables import load_schema
@@ -113,7 +115,7 @@ def run(args: argparse.Namespace) -> None:
     study = Study(plan, contacts)
     if args.silence_limit is not None:
         study = replace(study, silence_limit=args.silence_limit)
-    briefing = brief(study)
+    briefing = Briefing(study, cost=in_flags(str(forecast(plan)))).text()
     with new_file(args.out, overwrite=args.overwrite, inputs=[args.schema]) as scratch:
         scratch.write_text(dump_study(study), encoding="utf-8")
     print(briefing)

@@ -1,6 +1,7 @@
 """What a party is told about a study before it takes part: as text, or as a page to approve."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from cctree.joint.disclosure import Disclosure, assigning_disclosures, disclosures, trust_model
 from cctree.joint.plan import Plan
@@ -14,56 +15,63 @@ from protocols.network.identity import fingerprint
 _COLUMNS_IN_TEXT, _COLUMNS_ON_PAGE = 10, 60  # local: any more are only counted
 
 
-def brief(study: Study, assign: Tree | None = None) -> str:
-    """For a terminal. With a tree to `assign`, the run only labels rows by it."""
-    plan = study.plan
-    parties = [
-        name + " (helper)" * (party >= plan.holders) for party, name in enumerate(plan.names)
-    ]
-    return "\n".join(
-        [
-            f"Study {study.fingerprint}: {', '.join(parties)}.",
-            *(f"{heading}: {text}" for heading, text in _terms(plan, assign, _COLUMNS_IN_TEXT)),
-            "Who will learn what, beyond the study itself:",
-            *(f"  {who}: {what}." for who, what in revealed(plan, assign)),
-        ]
-    )
+@dataclass(frozen=True)
+class Briefing:
+    """A study in plain words. With a tree to `assign`, the run only labels rows by it."""
 
+    study: Study
+    assign: Tree | None = None
+    cost: str | None = None  # the forecast, in the words of whoever shows it
 
-def render_briefing(study: Study, assign: Tree | None = None) -> str:
-    """A page to print and sign. It says nothing about anybody's data."""
-    plan = study.plan
-    return render_page(
-        "briefing.html",
-        style="briefing.css",
-        title=plan.named(range(len(plan.names))),
-        fingerprint=study.fingerprint,
-        terms=list(_terms(plan, assign, _COLUMNS_ON_PAGE)),
-        revealed=revealed(plan, assign),
-        parties=[
-            (contact.name, _role(study, party), fingerprint(contact.certificate))
-            for party, contact in enumerate(study.contacts)
-        ],
-    )
+    def text(self) -> str:
+        """For a terminal."""
+        plan = self.study.plan
+        parties = [name + " (helper)" * (at >= plan.holders) for at, name in enumerate(plan.names)]
+        return "\n".join(
+            [
+                f"Study {self.study.fingerprint}: {', '.join(parties)}.",
+                *(f"{heading}: {text}" for heading, text in self._terms(_COLUMNS_IN_TEXT)),
+                "Who will learn what, beyond the study itself:",
+                *(f"  {who}: {what}." for who, what in revealed(plan, self.assign)),
+            ]
+        )
+
+    def page(self) -> str:
+        """One page to print and sign."""
+        study, plan = self.study, self.study.plan
+        return render_page(
+            "briefing.html",
+            style="briefing.css",
+            title=plan.named(range(len(plan.names))),
+            fingerprint=study.fingerprint,
+            terms=list(self._terms(_COLUMNS_ON_PAGE)),
+            revealed=revealed(plan, self.assign),
+            parties=[
+                (contact.name, _role(study, party), fingerprint(contact.certificate))
+                for party, contact in enumerate(study.contacts)
+            ],
+        )
+
+    def _terms(self, most_columns: int) -> Iterator[tuple[str, str]]:
+        plan, tree = self.study.plan, self.assign
+        if tree is None:
+            yield "Result", _result(plan)
+            yield "Data", _data(plan, f"at most {counted(plan.max_rows, 'row')}")
+            yield from _columns(plan, most_columns)
+            yield "Privacy", _privacy(plan)
+        else:
+            clusters = counted(tree.cluster_count, "cluster")
+            yield "Result", f"Labels for new rows, by an agreed tree of {clusters}."
+            yield "Data", _data(plan, "any number of them")
+            yield "Columns", _some((plan.schema.names[j] for j in tree.used), most_columns)
+        yield "Trust", _trust(plan)
+        if self.cost:
+            yield "Cost", self.cost
 
 
 def revealed(plan: Plan, assign: Tree | None) -> list[Disclosure]:
     """Who learns what, in the words of the briefing and of the record."""
     return disclosures(plan) if assign is None else assigning_disclosures(plan)
-
-
-def _terms(plan: Plan, assign: Tree | None, most_columns: int) -> Iterator[tuple[str, str]]:
-    if assign is None:
-        yield "Result", _result(plan)
-        yield "Data", _data(plan, f"at most {counted(plan.max_rows, 'row')}")
-        yield from _columns(plan, most_columns)
-        yield "Privacy", _privacy(plan)
-    else:
-        clusters = counted(assign.cluster_count, "cluster")
-        yield "Result", f"No tree is grown. New rows are labelled by an agreed one, of {clusters}."
-        yield "Data", _data(plan, "any number of them")
-        yield "Columns", _some((plan.schema.names[index] for index in assign.used), most_columns)
-    yield "Trust", _trust(plan)
 
 
 def _result(plan: Plan) -> str:

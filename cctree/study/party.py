@@ -9,6 +9,7 @@ from typing import Any
 from cctree.clusters.privacy import too_few_rows
 from cctree.composition.privacy import PrivacyCheck
 from cctree.joint import run as joint
+from cctree.joint.forecast import Forecast, forecast
 from cctree.joint.outcome import Outcome
 from cctree.joint.plan import Plan
 from cctree.joint.rows import OwnRows
@@ -70,12 +71,17 @@ class Party:
             plan.protocol.require(["check"])
             check.attributes(plan.schema)
         self._rows: OwnRows | None = None
+        self._row_count: int | None = None
         if self._me < plan.holders:
             if table is None:
                 raise InputError(f"{name} holds data in this study; name your table too.")
             self._read(table, id_column or plan.method.id_column, ignore, separator)
         elif table is not None:
             raise InputError(f"{name} is a helper in this study; leave out the table.")
+
+    def forecast(self) -> Forecast:
+        """What growing the tree will cost, judged by the study and this party's number of rows."""
+        return forecast(self.study.plan, self._row_count)
 
     def run(
         self,
@@ -90,7 +96,8 @@ class Party:
     ) -> Outcome:
         """Connect and take part. The folder `out` is tested first, and then takes the results.
 
-        `notify` hears how connecting goes. `interrupt` ends a computation if a peer is lost.
+        `notify` hears how connecting goes, and how far a slow level is. `interrupt` ends a
+        computation if a peer is lost.
         """
         folder = None
         if out is not None:
@@ -101,7 +108,7 @@ class Party:
             with self._connect(listen, wait, notify) as network:
                 if interrupt:
                     network.interrupt_when_lost(interrupt)
-                outcome = self._take_part(network, progress)
+                outcome = self._take_part(network, progress, notify)
                 learnt = revealed(plan, self.assign)
                 outcome = with_record(outcome, self.study, learnt, self._signer, network)
         except KeyboardInterrupt:
@@ -128,14 +135,19 @@ class Party:
             separator=separator,
         )
         self._rows = joint.hold(table, plan, self._me, id_column, tree)
+        self._row_count = len(table)
         warning = too_few_rows(plan.schema, method.thresholds, len(table), method.vertical)
         self.notes = (*table.notes, warning) if warning else table.notes
 
-    def _take_part(self, network: Network, progress: Progress | None) -> Outcome:
+    def _take_part(
+        self, network: Network, progress: Progress | None, notify: Callable[[str], None]
+    ) -> Outcome:
         plan = self.study.plan
         if self.assign is not None:
-            return joint.assign_jointly(network, plan, self.assign, self._rows)
-        return joint.take_part(network, plan, self._rows, check=self._check, progress=progress)
+            return joint.assign_jointly(network, plan, self.assign, self._rows, notify=notify)
+        return joint.take_part(
+            network, plan, self._rows, check=self._check, progress=progress, notify=notify
+        )
 
     def _connect(
         self, listen: str | None, wait: float | None, notify: Callable[[str], None]

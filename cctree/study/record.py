@@ -133,12 +133,14 @@ def _faults(record: dict[str, Any], folder: Path, study: Study) -> Iterator[str]
 def _load(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no {path}. Give the folder of results of `cctree party`.")
+    record = None
     with suppress(ValueError, RecursionError):
-        match record := json.loads(path.read_bytes(), object_pairs_hook=_without_repeats):
-            case {"format": int(number)} if number > FORMAT:
-                raise InputError(f"{path} has format {number}; upgrade cctree to check it.")
-            case {"digests": dict(), "signatures": dict()}:
-                return record
+        record = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    match record:
+        case {"format": int(number)} if number > FORMAT:
+            raise InputError(f"{path} has format {number}; upgrade cctree to check it.")
+        case {"digests": dict(), "signatures": dict()}:
+            return record
     raise InputError(f"{path} is damaged, or is no record. Ask another party for its copy.")
 
 

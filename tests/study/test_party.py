@@ -189,6 +189,16 @@ def test_earlier_results_are_kept(parties, capsys):
     assert {file.read_text() for file in Path("out-a").iterdir()} == {"earlier"}
 
 
+def test_check_forecasts_by_own_rows_but_keeps_them_off_the_page(parties, capsys):
+    write_study("--budget 0.1")
+    capsys.readouterr()
+    assert cctree("check study.toml a.csv --as a --out briefing.html") == 0
+    shown, page = capsys.readouterr().out, Path("briefing.html").read_text()
+    assert "for 90 to 300 rows" in shown
+    assert "for 150 to 300 rows" in page
+    assert all("give --budget" in text for text in (shown, page))
+
+
 def test_too_few_rows_for_the_epsilon_are_pointed_out_before_the_run(parties, capsys):
     write_study("--clusters 2 --epsilon 0.1")
     for line, status in (("check study.toml a.csv --as a", 0), (side("a", "--wait 0.1"), 1)):
