@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 from cctree.schema import Attribute
 from cctree.spelling import tidy
 from cctree.tables.bins import in_bins
-from cctree.tables.table import Column
+from cctree.tables.table import Column, look_up
 from protocols.arrays import Bools, Integers
 
 Cells = pa.Array | list[Any]  # a list may mix types, and has None for an empty cell
 
 _EXACT_INTEGERS = 2**53
+_UNSIGNED = {1: pa.uint8(), 2: pa.uint16(), 4: pa.uint32()}  # local: by bytes
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
@@ -52,7 +53,7 @@ class ColumnBuilder:
         positions = _narrow(positions, len(texts))
         parts, start = [positions[:0]], 0
         for batch_texts, indices in self._batches:
-            parts.append(positions[start:].take(indices))
+            parts.append(look_up(positions[start:], indices))
             start += len(batch_texts)
         self._batches.clear()
         return Column(texts, np.concatenate(parts), self._typed, (*self._order,))
@@ -102,7 +103,7 @@ def are_blank(cells: pa.Array) -> Bools:
 def _as_array(cells: Cells) -> pa.Array:
     """Python's objects become text here, and so do types that Arrow stores for other libraries."""
     if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if isinstance(cells, pa.ExtensionArray) and cells.type.extension_name.startswith("pandas."):
         cells = cells.to_pandas().to_numpy(object, na_value=None).tolist()  # periods, intervals
     elif isinstance(cells, pa.ExtensionArray):
@@ -113,12 +114,27 @@ def _as_array(cells: Cells) -> pa.Array:
 
 
 def _distinct(cells: pa.Array) -> tuple[pa.Array, Integers]:
+    if (words := _as_integers(cells)) is not None:
+        distinct, indices = _distinct(words)
+        return distinct.view(pa.binary(words.type.byte_width)).cast(pa.string()), indices
     encoded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
     values, indices = encoded.dictionary, encoded.indices
     if indices.null_count:
         indices = indices.cast(pa.int32()).fill_null(len(values))
         values = pa.concat_arrays([values, pa.nulls(1, values.type)])
     return values, indices.to_numpy()
+
+
+def _as_integers(cells: pa.Array) -> pa.Array | None:
+    """Short codes of one length, as integers: Arrow tells those apart three times as fast."""
+    if cells.type != pa.string() or cells.null_count or not len(cells):
+        return None
+    _, offsets, text = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    length, spare = divmod(int(starts[-1] - starts[0]), len(cells))
+    if spare or length not in _UNSIGNED or (starts[1:] - starts[:-1]).max() > length:
+        return None
+    return pa.Array.from_buffers(_UNSIGNED[length], len(cells), [None, text[starts[0] :]])
 
 
 def _as_texts(values: pa.Array) -> pa.StringArray:

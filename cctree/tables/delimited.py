@@ -28,7 +28,6 @@ MAX_LINE = 1 << 20  # local: characters in a line, and in a block of a narrow ta
 _MAX_CELLS = 50_000  # local: in a row, as Arrow takes 10 kB for a column
 _SAMPLE = 1 << 13  # local: characters that show the separator
 _QUOTED = '"(?:[^"]|"")*"'  # local
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # local: bytes that did not decode stand as these
 
 
 def open_delimited(path: Path, separator: str | None, request: Request) -> Source:
@@ -37,7 +36,7 @@ def open_delimited(path: Path, separator: str | None, request: Request) -> Sourc
     if separator is not None and not re.fullmatch("[\t -!#-~]", separator):
         raise InputError(f"`separator` must be one ASCII character or tab, not {separator!r}.")
     with _open(path) as file:
-        sample = _NOT_TEXT.sub("", file.read(_SAMPLE) + file.readline(4 * _SAMPLE))
+        sample = file.read(_SAMPLE) + file.readline(4 * _SAMPLE)
     declared = re.match('"?sep=([\t!#-~])"?[,;\t]*\n', sample)  # Excel's way to name it
     chosen = separator or (declared[1] if declared else _sniff(path, sample))
     text = _Text(path, chosen, skip=1 if declared else 0)
@@ -62,7 +61,8 @@ def open_delimited(path: Path, separator: str | None, request: Request) -> Sourc
 
 
 def _sniff(path: Path, sample: str) -> str:
-    sample = re.sub(f"(?<![^{SEPARATORS}\n ]){_QUOTED}", "x", sample)
+    # Neither quoted cells nor bytes that are no text say anything about it.
+    sample = re.sub(f"(?<![^{SEPARATORS}\n ]){_QUOTED}|[\0\udc80-\udcff]", "x", sample)
     present = [separator for separator in SEPARATORS if separator in sample]
     if len(present) < 2:  # nothing to choose, and CleverCSV is slow to import
         return "".join(present) or ","
@@ -109,10 +109,10 @@ class _Text:
         width = 1 + re.sub(self._quoted, r"\1", row).count(self.separator)
         if width > _MAX_CELLS:
             raise InputError(f"{self.path} has a row of {width:,} cells. Give a narrower table.")
-        return [cells[0].as_py() for cells in self._parse(0, row, width)]
+        return [cells[0].as_py() for cells in self._parse(0, row.encode(), width)]
 
-    def _rows_of(self, line: int, block: str) -> Iterator[tuple[int, str]]:
-        for row in (match[0] for match in re.finditer(self._row, block)):
+    def _rows_of(self, line: int, block: bytes) -> Iterator[tuple[int, str]]:
+        for row in (match[0] for match in re.finditer(self._row, block.decode())):
             if not self._is_blank(row) or (self.width == 1 and row == '""\n'):
                 yield line, row
             line += row.count("\n")
@@ -120,18 +120,18 @@ class _Text:
     def _is_blank(self, row: str) -> bool:
         return not re.sub(r'"\s*"', "", row.replace(self.separator, "\n")).strip()
 
-    def _parse(self, line: int, block: str, width: int) -> list[pa.Array]:
+    def _parse(self, line: int, block: bytes, width: int) -> list[pa.ChunkedArray]:
         misfits: list[csv.InvalidRow] = []
 
         def skip_if_blank(row: csv.InvalidRow) -> str:
             misfits.append(row)
             return "skip" if self._is_blank(row.text) else "error"
 
-        data, types = block.encode(), dict.fromkeys(map(str, range(width)), pa.string())
+        types = dict.fromkeys(map(str, range(width)), pa.string())
         try:
             table = csv.read_csv(
-                pa.BufferReader(data),
-                csv.ReadOptions(use_threads=False, block_size=len(data), column_names=list(types)),
+                pa.BufferReader(block),
+                csv.ReadOptions(use_threads=False, block_size=len(block), column_names=list(types)),
                 csv.ParseOptions(delimiter=self.separator, invalid_row_handler=skip_if_blank),
                 csv.ConvertOptions(column_types=types, check_utf8=False),
             )
@@ -144,41 +144,45 @@ class _Text:
                 f"{self.separator!r}, and leave out any note. If another character separates "
                 "the cells, name it with `separator`.",
             ) from None
-        return [cells.combine_chunks() for cells in table.columns]
+        return table.columns
 
-    def _blocks(self) -> Iterator[tuple[int, str]]:
+    def _blocks(self) -> Iterator[tuple[int, bytes]]:
         """Whole rows, about a block's worth at a time, after the number of their first line."""
         size = MAX_LINE * min(1 + self.width // 16, 8)  # each column of a block costs some calls
         with _open(self.path) as file:
-            line, rest = 1 + sum(1 for _ in islice(file, self.skip)), ""
-            while block := rest + file.read(size) + (last := file.readline(MAX_LINE)):
+            line, rest = 1 + sum(1 for _ in islice(file, self.skip)), b""
+            while (text := file.read(size) + (last := file.readline(MAX_LINE))) or rest:
                 if len(last) == MAX_LINE:
                     message = f"this is over {MAX_LINE:,} characters long. Put one row on a line."
-                    raise self._fault(line + block.count("\n", 0, -1), message)
-                if ("\0" in block or not block.isascii()) and (bad := _NOT_TEXT.search(block)):
+                    raise self._fault(line + text.count("\n", 0, -1), message)
+                try:  # UTF-16 without a mark decodes, but is full of NULs
+                    block = rest + text.replace("\0", "\udc80").encode()
+                except UnicodeEncodeError as error:
                     raise self._fault(
-                        line + block.count("\n", 0, bad.start()),
+                        line + rest.count(b"\n") + text.count("\n", 0, error.start),
                         'this is not UTF-8 text, or holds a NUL. Save the table as "CSV UTF-8", '
                         "or give it the suffix of its real format.",
-                    )
-                block += "" if block.endswith("\n") else "\n"
-                block, rest = self._whole_rows(line, block) if '"' in block else (block, "")
+                    ) from None
+                block += b"" if block.endswith(b"\n") else b"\n"
+                block, rest = self._whole_rows(line, block) if b'"' in block else (block, b"")
                 yield line, block
-                line += block.count("\n")
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
-    def _whole_rows(self, line: int, block: str) -> tuple[str, str]:
+    def _whole_rows(self, line: int, block: bytes) -> tuple[bytes, bytes]:
         """The rows up to a quote that is still open, and the rest."""
         rows, pattern = block, f"^(?:{self._row})*"
         if not pc.match_substring_regex(block, f"{pattern}$").as_py():  # far faster than `re`
-            rows = re.findall(pattern, block)[0]
+            rows = re.findall(pattern.encode(), block)[0]
         if not rows:
             raise self._fault(
                 line,
                 "a quote is opened and not properly closed. Close it, and write a quote inside a "
                 'quoted cell twice ("").',
             )
-        # Arrow would take a quote after a space as part of the cell.
-        return re.sub(self._quoted, r"\1\2", rows) if ' "' in rows else rows, block[len(rows) :]
+        rest = block[len(rows) :]
+        if b' "' in rows:  # Arrow would take a quote after a space as part of the cell
+            rows = re.sub(self._quoted.encode(), rb"\1\2", rows)
+        return rows, rest
 
     def _fault(self, line: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {message}")

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from protocols.arrays import Integers, slices
 
-_ROWS_AT_ONCE = 1 << 16  # local
+_ROWS_AT_ONCE = 1 << 17  # local
+_FEW_TEXTS = 16  # local: a pass of comparisons for each is faster than one of `bincount`
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,18 +25,18 @@ class Column:
     def counts(self) -> Integers:
         """How many rows hold each text."""
         counts = np.zeros(len(self.texts), np.int64)
-        for block in self._blocks():
-            counts += np.bincount(self.indices[block], minlength=len(counts))
+        for block in _blocks(self.indices, self.texts):
+            indices = self.indices[block]
+            if len(counts) <= _FEW_TEXTS:
+                counts += [np.count_nonzero(indices == index) for index in range(len(counts))]
+            else:
+                counts += np.bincount(indices, minlength=len(counts))
         return counts
 
     def spread(self, by_text: Integers, by_row: Integers) -> None:
         """Give each row the entry of its text."""
-        for block in self._blocks():
-            by_text.take(self.indices[block], out=by_row[block], mode="clip")  # "raise" buffers
-
-    def _blocks(self) -> list[slice]:
-        """NumPy widens indices to eight bytes each, which is quick while they fit in the cache."""
-        return slices(len(self.indices), max(_ROWS_AT_ONCE, len(self.texts)))
+        for block in _blocks(self.indices, self.texts):
+            by_row[block] = look_up(by_text, self.indices[block])
 
     def text(self, row: int) -> str:
         """One row's cell."""
@@ -77,3 +78,17 @@ class Table:
     def place(self, row: int) -> str:
         """Where a user finds the row with this index."""
         return f"row {row + 1}" + (f" (line {self.line_of(row)})" if self.line_of else "")
+
+
+def look_up(entries: Integers, indices: Integers) -> Integers:
+    """`entries[indices]`. On single bytes, `translate` is several times as fast as NumPy."""
+    if entries.dtype == indices.dtype == np.uint8:
+        return np.frombuffer(
+            indices.tobytes().translate(entries[:256].tobytes().ljust(256)), np.uint8
+        )
+    return entries.take(indices)
+
+
+def _blocks(indices: Integers, texts: pa.StringArray) -> list[slice]:
+    """NumPy widens indices to eight bytes each, which is quick while they fit in the cache."""
+    return slices(len(indices), max(_ROWS_AT_ONCE, len(texts)))

@@ -107,6 +107,13 @@ def test_a_time_has_one_spelling(times):
     assert cells(table) == {"a": list(map(cell_text, times))}
 
 
+@given(st.integers(1, 4), st.data())
+def test_short_codes_read_like_any_text(length, data):
+    codes = st.text("ab\0", min_size=length, max_size=length)
+    texts = data.draw(st.lists(codes | st.sampled_from(["", "é", "abc"]), min_size=2))
+    assert cells(read_table(pa.table({"a": texts}).slice(1))) == {"a": texts[1:]}
+
+
 def test_ids_may_be_the_index():
     frame = pd.DataFrame({"a": ["x", "y"]}, index=pd.Index([7, 8], name="ID"))
     table = read_table(frame, id_column="id")
