@@ -101,7 +101,8 @@ class _Result:
         )
         for numbers, attributes, firsts in self._parts:
             verdicts[numbers], first_child[numbers] = attributes, firsts
-        levels, level = [], np.zeros(1, np.int64)
+        levels = []
+        level: Integers = np.zeros(1, np.int64)
         while len(level):
             levels.append(verdicts[level])
             level = level[levels[-1] >= 0]

@@ -110,7 +110,7 @@ def _read_markup(archive: ZipFile, title: str, grid: Grid) -> tuple[set[int], di
             if is_formula and result in no_results and cell.get("t") != "str":
                 unsaved.setdefault(column, []).append(row)
             elif cell.get("s") in digits and result.isdecimal() and cell.get("t", "n") == "n":
-                grid[row][column] = result.zfill(digits[cell.get("s")])
+                grid[row][column] = result.zfill(digits[cell.attrib["s"]])
         cells.clear()
     return hidden, unsaved
 

@@ -62,4 +62,4 @@ def _cells(column: Any) -> Cells:
         with suppress(pa.ArrowException, TypeError):  # a type that Arrow lacks
             cells = pa.array(column, from_pandas=True)
             return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    return np.where(column.isna(), None, column.astype(object)).tolist()
+    return column.astype(object).to_numpy(na_value=None).tolist()
