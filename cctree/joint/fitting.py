@@ -51,6 +51,8 @@ def fit(
     notes on the tables and the forecast before the run, and then how any slow level is going.
     """
     ids = _id_columns(id_columns or [method.id_column], len(sources))
+    if selection.describe and not method.thresholds.n_clusters:
+        raise InputError("Only a tree of K clusters takes `describe`. Give `n_clusters` too.")
     if helpers < 0:
         raise InputError("`helpers` cannot be negative.")
     if len(sources) == 1:

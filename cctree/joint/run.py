@@ -113,10 +113,8 @@ def shortfall_notes(tree: Tree) -> tuple[str, ...]:
     wanted, found = tree.thresholds.n_clusters or 0, tree.cluster_count
     if found >= wanted:
         return ()
-    return (
-        f"The data allow only {found} of the {wanted} clusters asked for: no further rule would "
-        f"leave enough rows on both sides. More columns or a lower `min_size` may help.",
-    )
+    remedy = "More columns" + " or a lower `min_size`" * (not tree.thresholds.epsilon)
+    return (f"The data allow only {found} of the {wanted} clusters asked for. {remedy} may help.",)
 
 
 def _labels(tree: Tree, clusters: Integers, own: OwnRows) -> Labels:

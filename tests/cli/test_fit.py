@@ -13,7 +13,7 @@ import cctree
 from cctree.central import central_tree
 from cctree.cli import in_flags, main
 from cctree.criterion import Thresholds
-from cctree.tree.file import load_tree
+from cctree.tree.tree import Tree
 from tests.support import sample, tables_of
 
 SCHEMA, CODES = sample("votes")
@@ -43,7 +43,7 @@ def labels(name):
 
 def test_one_file_is_clustered_directly(tmp_path):
     assert fit(save(pd.concat(tables_of(SCHEMA, CODES, "horizontal")))) == 0
-    tree = load_tree(tmp_path / "out/tree.json")
+    tree = Tree.load(tmp_path / "out/tree.json")
     assert tree == CENTRAL
     assert (tree.sizes == CENTRAL.sizes).all()
     assert (labels("").cluster == CENTRAL.assign(CODES)).all()
@@ -53,7 +53,7 @@ def test_one_file_is_clustered_directly(tmp_path):
 def test_horizontal_files(tmp_path, capsys, cuts):
     first, *others = tables_of(SCHEMA, CODES, "horizontal", cuts)
     assert fit(save(first, *(frame.iloc[:, ::-1] for frame in others))) == 0
-    tree = load_tree(tmp_path / "out/tree.json")
+    tree = Tree.load(tmp_path / "out/tree.json")
     assert tree == CENTRAL
     assert tree.sizes is None
     assert (labels("-north").cluster == CENTRAL.assign(CODES)[: cuts[0]]).all()
@@ -65,7 +65,7 @@ def test_horizontal_files(tmp_path, capsys, cuts):
 
 def test_vertical_files_get_no_labels_unless_asked(tmp_path):
     assert fit(save(*tables_of(SCHEMA, CODES, "vertical")), *VERTICAL) == 0
-    assert load_tree(tmp_path / "out/tree.json") == CENTRAL
+    assert Tree.load(tmp_path / "out/tree.json") == CENTRAL
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "tree.json",
         "cost.json",
@@ -77,7 +77,7 @@ def test_a_column_that_both_hold_goes_to_the_second(tmp_path, capsys):
     first, second = tables_of(SCHEMA, CODES, "vertical")
     first = first.assign(**{second.columns[0]: "y"})
     assert fit(save(first, second), *VERTICAL, "--protocol", "paper") == 0
-    assert load_tree(tmp_path / "out/tree.json") == CENTRAL
+    assert Tree.load(tmp_path / "out/tree.json") == CENTRAL
     summary = capsys.readouterr().out
     assert "which rows are in it" in summary
     assert "only the second's is used" in summary
@@ -88,7 +88,7 @@ def test_intersection_labels_only_the_common_rows(tmp_path):
     files = save(first[:400], second[:-30])
     assert fit(files, *VERTICAL, "--match", "intersection", "--reveal", "labels") == 0
     central = central_tree(SCHEMA, Thresholds(), CODES[:, 30:400])
-    assert load_tree(tmp_path / "out/tree.json") == central
+    assert Tree.load(tmp_path / "out/tree.json") == central
     north, south = (labels(name).set_index("id").cluster for name in ("-north", "-south"))
     assert north[:30].isna().all()
     assert (north[30:] == central.assign(CODES[:, 30:400])).all()
@@ -130,6 +130,13 @@ def test_a_failure_is_one_line_and_leaves_nothing(
         (2, ["--helpers", "15"], "No private backend serves 17 parties"),
         (3, ["--helpers", "3"], "a helper must be one of the two parties that compute"),
         (2, ["--protocol", "compose", "--reveal", "sizes"], "compose does not take --reveal"),
+        (2, ["--protocol", "paper", "--clusters", "3"], "paper does not take --clusters"),
+        (2, ["--protocol", "compose", "--clusters", "3"], "compose does not take --clusters"),
+        (2, ["--epsilon", "1"], "Give --clusters too"),
+        (2, ["--reveal", "profiles"], "Give --clusters too"),
+        (2, ["--describe", "a"], "Give --clusters too"),
+        (9, VERTICAL, "takes 2 to 8 parties with data, not 9"),
+        (2, [*VERTICAL, "--clusters=2", "--epsilon=1", "--reveal=labels"], "--reveal labels or"),
         (3, ["--id", "a", "--id", "b"], "one --id for all tables, or one for each"),
     ],
 )
@@ -139,6 +146,43 @@ def test_what_cannot_run_is_refused_before_any_process_starts(
     monkeypatch.delattr("cctree.joint.fitting.started")
     assert fit(["unread.csv"] * files, *flags) == 1
     assert message in capsys.readouterr().err
+
+
+def test_segments_of_a_real_table_with_noise_and_profiles(capsys):
+    frames = [
+        frame.assign(age=frame.index % 70 + 18.5, note=[f"text no. {n}" for n in frame.index])
+        for frame in tables_of(SCHEMA, CODES, "horizontal", [100, 300])
+    ]
+    wanted = ",".join([*SCHEMA.names[1:4], "age"])
+    flags = "--columns", wanted, "--bins", "age=40,60", "--describe", SCHEMA.names[0]
+    noise = "--clusters", "3", "--epsilon", "0.2", "--reveal", "profiles"
+    assert fit(save(*frames), *flags, *noise) == 0
+    tree, said = Tree.load("out"), capsys.readouterr().out
+    assert tree.schema.names == (*SCHEMA.names[:4], "age")
+    assert (tree.schema[0].described, tree.schema[4].edges) == (True, ("40", "60"))
+    assert (tree.thresholds.epsilon, 0 in tree.used) == (0.2, False)
+    assert set(pd.read_csv("out/profiles.csv").attribute) == set(tree.schema.names)
+    before, _, after = said.partition("Forecast for 435 rows")
+    assert "noise decides much" in before
+    assert "Epsilon does not cover" in before
+    assert "differentially private at epsilon 0.2" in after
+    assert "north and south, who compute" in after
+
+
+def test_fewer_clusters_than_asked_for_are_remarked_on(capsys):
+    files = save(*tables_of(SCHEMA, CODES, "horizontal"))
+    for chosen in (files, files[:1]):
+        assert fit(chosen, "--clusters", "4", "--columns", SCHEMA.names[3], "--overwrite") == 0
+        assert "only 2 of the 4 clusters" in capsys.readouterr().out
+
+
+def test_two_words_for_one_category_are_noticed_before_the_run(capsys):
+    first, second = tables_of(SCHEMA, CODES, "horizontal")
+    name = SCHEMA.names[0]
+    second = second.assign(**{name: second[name].astype(str).replace({"y": "yes", "n": "no"})})
+    assert fit(save(first, second), "--backend", "plain") == 0
+    said = capsys.readouterr().out
+    assert said.count("'yes'") == said.partition("Forecast")[0].count("'yes'") > 0
 
 
 def test_each_file_names_and_spells_its_ids_in_its_own_way(capsys):

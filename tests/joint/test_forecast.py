@@ -3,21 +3,26 @@
 import re
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from cctree.central import central_tree
+from cctree.central import CentralDecider, central_tree
 from cctree.criterion import SMALL, Thresholds
 from cctree.joint import progress
 from cctree.joint.forecast import forecast
+from cctree.joint.oblivious.budget import Budget, WithinBudget
 from cctree.joint.oblivious.estimate import estimate_cost
 from cctree.joint.problem import Problem
 from cctree.joint.shapes import large_shape, largest_shape, small_shape
 from cctree.samples import SAMPLES
+from cctree.tree.counting import Rows
+from cctree.tree.growth import grow
 from protocols.errors import InputError
 from protocols.network.mesh import Network
 from tests.parties import deal, halves, run_in_threads
+from tests.reference import schema_of
 from tests.support import sample
 
 SCHEMA, CODES = sample("soybean")
@@ -96,3 +101,23 @@ def test_a_slow_level_says_how_far_it_is(monkeypatch):
     assert watch.line() == (
         "Level 3: 25% done, about 30 s of it left. The run has 70 s to 16 min left."
     )
+
+
+@pytest.mark.parametrize("clusters", [None, 2, 30])
+@pytest.mark.parametrize("widths", [[2] * 7, [40, 3]])
+def test_a_run_is_left_unpriced_only_if_it_fits(widths, clusters):
+    """In the widest rings and with the most holders, one byte less than it takes stops a run."""
+    schema, thresholds = schema_of(widths), Thresholds(1, 0, clusters)
+    codes = np.indices(widths).reshape(len(widths), -1)
+    plan, _ = deal(schema, thresholds, codes, cuts=[0] * 99, max_rows=1 << 26)
+    tree = central_tree(schema, thresholds, codes)
+    needed = estimate_cost(plan, tree, plan.max_rows).bytes
+    plan = replace(plan, method=replace(plan.method, budget=needed - 1))
+    budget = Budget(plan, plan.max_rows, Mock())
+    with pytest.raises(InputError, match="over its budget"):
+        if clusters:
+            for depth, level in enumerate(tree.levels):
+                budget.allow_cluster_level(depth, level.stop - level.start)
+        else:
+            decider = CentralDecider(thresholds, Rows(schema, codes))
+            grow(schema, thresholds, WithinBudget(plan, budget).guard(decider))

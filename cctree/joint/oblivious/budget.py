@@ -4,6 +4,10 @@ Each level is priced just before it is grown, from the tree so far. That is publ
 stop at the same point, and stopping shows nothing that the tree would not.
 """
 
+from collections.abc import Callable
+from functools import cached_property
+
+from cctree.criterion import exact_depth
 from cctree.joint.forecast import advice, forecast
 from cctree.joint.oblivious.estimate import Counting, cluster_work
 from cctree.joint.oblivious.parts import decider_for
@@ -13,6 +17,9 @@ from cctree.tree.growth import Decider, Level
 from cctree.tree.tree import Tree
 from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
+
+_MOST_TO_START, _MOST_A_COUNT = 10e6, 4_000  # agreed: generous bounds, in bytes on backend ot
+_SMALL = 500e6  # agreed
 
 
 class Budget:
@@ -39,6 +46,11 @@ class Budget:
         """A `Progress` for a tree of K clusters."""
         self.watch(depth, nodes)
         self._nodes.append(nodes)
+        leaves = 2 ** exact_depth(self._plan.method.thresholds.n_clusters or 0)
+        columns = self._plan.schema.columns
+        # A pair of tests costs a tenth of a count at most; a test or a pair of leaves, two counts.
+        if _surely_small(self._plan, 2 * leaves * (columns**2 / 10 + 2 * columns + leaves)):
+            return
         growing, grouping = cluster_work(self._plan, self.rows, self._nodes)
         if growing.bytes > self._expected:
             self.allow(growing.bytes, f"by level {depth}", reserve=grouping.bytes)
@@ -57,9 +69,10 @@ class WithinBudget:
     """A `Decider` for the papers' tree. It counts each step before the real decider takes it."""
 
     def __init__(self, plan: Plan, budget: Budget) -> None:
-        self._budget, self._counting = budget, Counting(plan, budget.rows)
-        self._counted = decider_for(self._counting.circuits, plan, self._counting.data)
-        budget.allow(self._counting.work.bytes, "to start")
+        self._plan, self._budget = plan, budget
+        self._uncounted: list[Callable[[Decider], object]] = []
+        self._counts = 0
+        self._allow(0, "to start")
 
     def guard(self, decider: Decider) -> Decider:
         """Take the real decider, whose making may be costly itself."""
@@ -68,12 +81,32 @@ class WithinBudget:
 
     def are_small(self, level: Level) -> Bools:
         """See `Decider`."""
-        self._counted.are_small(level)
-        self._budget.allow(self._counting.work.bytes, f"by level {level.depth}")
+        self._uncounted.append(lambda decider: decider.are_small(level))
+        self._allow(len(level), f"by level {level.depth}")
         return self._decider.are_small(level)
 
     def choose(self, level: Level) -> Integers:
         """See `Decider`."""
-        self._counted.choose(level)
-        self._budget.allow(self._counting.work.bytes, f"by level {level.depth}")
+        self._uncounted.append(lambda decider: decider.choose(level))
+        self._allow(int(level.lengths.sum()), f"by level {level.depth}")
         return self._decider.choose(level)
+
+    def _allow(self, counts: int, when: str) -> None:
+        self._counts += counts
+        if _surely_small(self._plan, self._counts):
+            return
+        counting, decider = self._counted
+        while self._uncounted:
+            self._uncounted.pop(0)(decider)
+        self._budget.allow(counting.work.bytes, when)
+
+    @cached_property
+    def _counted(self) -> tuple[Counting, Decider]:
+        counting = Counting(self._plan, self._budget.rows)
+        return counting, decider_for(counting.circuits, self._plan, counting.data)
+
+
+def _surely_small(plan: Plan, counts: float) -> bool:
+    """Whether the circuits for so many counts are not worth pricing, which takes 0.05 s or so."""
+    quick = plan.computing and not plan.method.vertical
+    return bool(quick) and _MOST_TO_START + counts * _MOST_A_COUNT < min(plan.method.budget, _SMALL)
