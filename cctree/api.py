@@ -1,7 +1,7 @@
 """Runs from Python: what `cctree fit` does, on tables in memory."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +46,12 @@ def fit_jointly(
     digits: int | None = None,
     budget_bytes: int | None = None,
     check: PrivacyCheck | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Outcome:
     """Run a protocol with one process for each table, and return tree, cost and labels.
 
-    A table is a DataFrame, a 2-D array or a path. A single one is clustered directly. The options
-    are those of `cctree fit`.
+    A table is a data frame, a 2-D array or a path. A single one is clustered directly. The options
+    are those of `cctree fit`. `notify` hears the forecast first, and how a slow level is going.
     """
     if not isinstance(frames, list | tuple):
         raise InputError(f"Give a list with one table a party, not a {type(frames).__name__}.")
@@ -80,7 +81,7 @@ def fit_jointly(
             ignore=_names(ignore),
             columns=None if columns is None else _names(columns),
             describe=_names(describe),
-            bins={str(name): list(map(_plain, edges)) for name, edges in (bins or {}).items()},
+            bins=_edges(bins or {}),
             keep=_names(keep),
             merge=_names(merge),
             separator=separator,
@@ -88,7 +89,8 @@ def fit_jointly(
         id_columns=id_columns,
         max_rows=_plain(max_rows),
         check=check,
-        helpers=helpers,
+        helpers=_plain(helpers),
+        notify=notify,
     )
 
 
@@ -102,6 +104,12 @@ def _names(names: Any) -> tuple[str, ...]:
     if isinstance(names, str) or not isinstance(names, Iterable):
         names = [] if names is None else [names]
     return tuple(map(str, names))
+
+
+def _edges(bins: Any) -> dict[str, list[float | str]]:
+    if not isinstance(bins, Mapping) or any(np.ndim(edges) != 1 for edges in bins.values()):
+        raise InputError("`bins` gives each column's edges, as in {'age': [18, 40, 65]}.")
+    return {str(name): list(map(_plain, edges)) for name, edges in bins.items()}
 
 
 def _plain(number: Any) -> Any:

@@ -53,6 +53,7 @@ _SETTING = re.compile(r"(?<![^\s(])`([a-z_]+)(?:=([^`]+))?`")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="cctree",
         description="Cluster joint categorical data without showing each other the records.",

@@ -1,7 +1,6 @@
 """`cctree fit`: cluster files that one user holds."""
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,7 +89,3 @@ def run(args: argparse.Namespace) -> None:
     folder.save(outcome)
     print(summarise(replace(outcome, notes=tuple(n for n in outcome.notes if n not in told))))
     print(f"The results are in {args.out}; open report.html first.")
-
-
-def show_level(depth: int, nodes: int) -> None:
-    print(f"Level {depth}: {nodes:,} node{'s' * (nodes != 1)}.", file=sys.stderr, flush=True)

@@ -53,8 +53,8 @@ def fit(
     ids = _id_columns(id_columns or [method.id_column], len(sources))
     if selection.describe and not method.thresholds.n_clusters:
         raise InputError("Only a tree of K clusters takes `describe`. Give `n_clusters` too.")
-    if helpers < 0:
-        raise InputError("`helpers` cannot be negative.")
+    if type(helpers) is not int or helpers < 0:
+        raise InputError(f"`helpers` must be a whole number, 0 or more, not {helpers!r}.")
     if len(sources) == 1:
         if check or helpers:
             raise InputError("The privacy check and helpers are for a run on several tables.")

@@ -51,10 +51,9 @@ def forecast(plan: Plan, rows: int | None = None, *, joint: bool = False) -> For
     least = min(held, most)
     if rows is None or method.intersects:
         least = max(most // 2, 1)
-    low, high, ceiling = plan.protocol.outlook(plan, least, most)
-    if method.intersects:
-        ids = held * psi.BYTES_AN_ITEM * (2 * plan.holders - 3)
-        low, high = (work + Work(ids, 7, ids * 15e-9) for work in (low, high))
+    low, high, ceiling = (
+        work + matching_work(plan, held) for work in plan.protocol.outlook(plan, least, most)
+    )
     # Only backend ot's prices are counted, and those on a sample. Machines differ more.
     spread = 1.15 if plan.computing else 2
     low = Work(low.bytes / spread, low.rounds / spread, low.seconds / spread)
@@ -63,6 +62,12 @@ def forecast(plan: Plan, rows: int | None = None, *, joint: bool = False) -> For
     budget = method.budget if "budget_bytes" in plan.protocol.options else None
     enough = _rounded_up(max(spread * ceiling.bytes, high.bytes))
     return Forecast(low, high, enough, (least, most), budget, tuple(plan.protocol.cheaper(plan)))
+
+
+def matching_work(plan: Plan, rows: int) -> Work:
+    """Of finding the IDs in common, if each holder has so many."""
+    sent = rows * psi.BYTES_AN_ITEM * (2 * plan.holders - 3)
+    return Work(sent, 7, sent * 15e-9) if plan.method.intersects else Work()
 
 
 def advice(whole: Forecast, at_least: float) -> str:

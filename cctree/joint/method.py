@@ -50,9 +50,9 @@ class Method:
                 "A vertical row's cluster shows that person's values, which no noise in the tree "
                 "hides. Leave out `reveal='labels'` or `epsilon`."
             )
-        if self.digits is not None and not 0 <= self.digits <= MAX_DIGITS:
+        if self.digits is not None and self.digits not in range(MAX_DIGITS + 1):
             raise InputError(f"`digits` must be from 0 to {MAX_DIGITS}, not {self.digits}.")
-        if self.budget < 1:
+        if not isinstance(self.budget, int | float) or not self.budget >= 1:
             raise InputError("The budget must be a positive number of bytes.")
 
     @classmethod

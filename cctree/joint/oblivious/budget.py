@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from cctree.criterion import exact_depth
-from cctree.joint.forecast import advice, forecast
+from cctree.joint.forecast import advice, forecast, matching_work
 from cctree.joint.oblivious.estimate import Counting, cluster_work
 from cctree.joint.oblivious.parts import decider_for
 from cctree.joint.plan import Plan
@@ -33,7 +33,7 @@ class Budget:
     def allow(self, expected: float, when: str, reserve: float = 0) -> None:
         """Go on until the run has sent this many bytes in all, if `reserve` fits as well."""
         plan, budget = self._plan, self._plan.method.budget
-        if (needed := expected + reserve) > budget:
+        if (needed := matching_work(plan, self.rows).bytes + expected + reserve) > budget:
             whole = forecast(plan, self.rows if plan.method.vertical else None)
             raise InputError(
                 f"This run would send about {needed / 1e6:,.0f} MB {when}, over its budget of "

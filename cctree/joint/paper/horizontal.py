@@ -71,6 +71,7 @@ class HorizontalDecider:
 def grow_horizontal(
     ratios: Ratios, plan: Plan, me: int, counter: RowCounter, progress: Progress | None = None
 ) -> Tree:
+    """The tree, with sizes if the plan reveals them."""
     decider = HorizontalDecider(ratios, plan, me, counter)
     tree = grow(plan.schema, plan.method.thresholds, decider, progress)
     if not plan.method.reveal_sizes:
