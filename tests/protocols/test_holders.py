@@ -34,7 +34,7 @@ def in_process(values, worker):
 def test_every_party_gets_what_is_revealed_to_it_and_no_more(hubs):
     inputs = np.random.default_rng(0).integers(0, 800, (5, 37))
     sums = inputs.sum(axis=0)
-    results = launch([partial(in_process, own) for own in inputs], hubs=hubs, preload=["numpy"])
+    results = launch([partial(in_process, own) for own in inputs], hubs=hubs, preload=[__name__])
     for me, (low, private, private_bits) in enumerate(results):
         assert np.array_equal(low, sums < 2000)
         assert np.array_equal(private, np.outer(np.arange(5) == me, sums))

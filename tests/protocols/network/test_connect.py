@@ -259,7 +259,7 @@ def test_parties_that_only_dial_have_no_address_and_open_no_port(group):
 def test_a_holder_that_never_comes_is_named_to_all(group, impatient):
     five = group(5)
     parties = {me: five.start(me, hubs=(0, 1)) for me in range(4) if me != impatient}
-    parties[impatient] = five.start(impatient, hubs=(0, 1), wait=1.5)
+    parties[impatient] = five.start(impatient, hubs=(0, 1), wait=2)
     for party in parties.values():
         assert str(party.exception()).startswith("E did not come")
 

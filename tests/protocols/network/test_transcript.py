@@ -32,6 +32,7 @@ RUNS = {
     "horizontal, mpyc": {"cuts": [20, 50], "backend": "mpyc"},
     "vertical": VERTICAL,
     "vertical, shuffled": VERTICAL | {"reveal_sizes": True, "match": "intersection"},
+    "vertical, three holders": {"owners": [0, 1, 2], "match": "intersection"},
     "clusters": {"thresholds": CLUSTERS, "reveal_profiles": True},
     "clusters, vertical": VERTICAL | {"thresholds": CLUSTERS},
     "paper, horizontal": {"protocol": "paper"},
@@ -74,7 +75,7 @@ def shapes():
             partial(sent_by, [(plan, holdings[me]) for plan, holdings in deals.values()])
             for me in range(parties)
         ]
-        logs = launch(jobs, hubs=hubs, preload=["tests.parties"])
+        logs = launch(jobs, hubs=hubs, preload=["tests.parties", "cctree.joint.oblivious.protocol"])
         for name, run in zip(deals, zip(*logs, strict=True), strict=True):
             sizes = [size for log in run for _, size in log]
             digest = hashlib.sha256(json.dumps(run).encode()).hexdigest()[:16]
