@@ -182,5 +182,5 @@ class Overview:
         if profiles is None or not profiles.known[cluster]:
             return Group(cluster, fraction, sizes, common, alternatives, [], None)
         described = [profiles.trait(cluster, test) for test in profiles.described]
-        traits = profiles.traits(cluster, {condition.name for condition in common})
+        traits = profiles.traits(cluster, rules)
         return Group(cluster, fraction, sizes, common, alternatives, described, traits)

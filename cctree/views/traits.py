@@ -1,7 +1,7 @@
 """What sets a cluster apart: the conditions that its rows meet far more often than all rows do."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from cctree.tree.tree import Tree
 from cctree.views.conditions import Phrase, phrase
 from cctree.views.sizes import Sizes
 from cctree.views.withholding import FEWEST_PARTS, share_ranges
-from cctree.views.wording import percent, visible
+from cctree.views.wording import percent
 from protocols.arrays import Bools, Floats, Integers
 
 _TRAITS = 4  # local: for each cluster
@@ -67,15 +67,14 @@ class Profiles:
     source: str = ""  # such as "your own rows", unless they describe the whole table
     min_size: int | None = None  # if given, no count under it can be worked out from the traits
 
-    def traits(self, cluster: int, ruled: Collection[str] = ()) -> list[Trait]:
-        """The most telling first, one an attribute. The attributes in `ruled` come last."""
+    def traits(self, cluster: int, rules: Sequence[Rule]) -> list[Trait]:
+        """The most telling first, one an attribute. What its rules say anyway counts little."""
         attributes = self._tests[:, 0]
         difference = self._middles[cluster] - self._overall.mean(axis=0)
-        weights = [
-            0 if a.described else 0.05 if visible(a.name) in ruled else 1 for a in self.schema
-        ]
+        described = np.array([attribute.described for attribute in self.schema])
+        weights = np.where(self._settled_by(rules), 0.1, 1) * ~described[attributes]
         # What a cluster has is easier to picture than what it lacks.
-        scores = np.maximum(difference, -0.6 * difference) * np.array(weights)[attributes]
+        scores = np.maximum(difference, -0.6 * difference) * weights
         scores = (scores * (abs(difference) >= _NOTABLE)).round(3)
         best: dict[int, int] = {}
         for test in np.argsort(-scores, kind="stable"):
@@ -116,6 +115,16 @@ class Profiles:
         """The clusters with the highest and the lowest share."""
         shares = np.where(self.known, self._middles[:, test], np.nan)
         return int(np.nanargmax(shares)), int(np.nanargmin(shares))
+
+    def _settled_by(self, rules: Sequence[Rule]) -> Bools:
+        """By test: whether it comes out the same for every row that meets one of the rules."""
+        attributes, lows, highs = self._tests.T
+        settled = np.zeros(len(attributes), bool)
+        for attribute in set.intersection(*(set(dict(rule)) for rule in rules)):
+            allowed = sorted({value for rule in rules for value in dict(rule)[attribute]})
+            passing = np.searchsorted(allowed, highs) - np.searchsorted(allowed, lows)
+            settled |= (attributes == attribute) & np.isin(passing, (0, len(allowed)))
+        return settled
 
     @cached_property
     def _tests(self) -> Integers:

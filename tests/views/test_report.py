@@ -118,6 +118,11 @@ def test_the_rule_that_most_rows_meet_comes_first():
     assert str(first[0]) == "age ≥ 40"
 
 
+def test_a_chart_leads_with_what_the_rules_do_not_say():
+    group = Overview.of_run(joint(segments_tree(), {})).main[2]
+    assert [trait.condition.name for trait in group.traits] == ["sex", "job", "age"]
+
+
 def test_charts_from_own_rows_say_so():
     own = np.array([100, 50, 5])
     counts = np.rint(segments_tree().profiles * own[:, None]).astype(int)
