@@ -56,7 +56,7 @@ def deal(network: Network, computing: Sequence[int], columns: Columns) -> dict[i
             if me == owner:
                 seed = os.urandom(BLOCK_BYTES)
                 network.send(first, seed)
-                masked = columns.indicators(column, items) - expand(seed, shape, np.uint8)
+                masked: Array = columns.indicators(column, items) - expand(seed, shape, np.uint8)
                 network.send(second, masked.tobytes())
             elif me == first:
                 seed = network.receive(owner, BLOCK_BYTES)

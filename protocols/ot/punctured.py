@@ -25,7 +25,7 @@ from protocols.packing import pack, packed_size, unpack
 def punctured_keys(transfers: Transfers, shares: Sequence[Array], held: Bools) -> list[Blocks]:
     """The keys for several flat arrays of shares. `held` is by party and array."""
     me = transfers.network.me
-    offered, chosen = np.flatnonzero(held[1 - me]), np.flatnonzero(held[me])
+    offered, chosen = (np.flatnonzero(held[party]).tolist() for party in (1 - me, me))
     offers = [transfers.send(len(shares[index])) for index in offered]
     keys = [np.zeros((len(share), 2), np.uint64) for share in shares]
     message = []

@@ -28,7 +28,8 @@ def reveal_labels(
     circuits: Circuits, tree: Tree, columns: Columns, me: int, receivers: Sequence[int]
 ) -> Integers | None:
     """None for a party that is not a receiver. Only the columns that the tree uses are read."""
-    clusters, width = np.zeros(columns.items, np.int64), (tree.cluster_count - 1).bit_length()
+    clusters: Integers = np.zeros(columns.items, np.int64)
+    width = (tree.cluster_count - 1).bit_length()
     if width and columns.items:
         if tree.ranges is None:
             walker, *told = receivers

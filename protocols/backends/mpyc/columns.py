@@ -52,13 +52,15 @@ class ShamirColumns:
 
     def count(self, sets: Secure, which: Integers, columns: Integers, width: int) -> Secure:
         """See `SharedColumns`."""
-        counts, lengths = [], self._widths[columns]
-        for column in np.unique(columns).tolist():
-            start, chosen = int(self._offsets[column]), sets[which[columns == column]]
-            indicators = self._indicators[start : start + int(self._widths[column])]
-            counts.append(np.reshape(chosen @ indicators.T, -1))
-        by_column = np.argsort(np.repeat(columns, lengths), kind="stable")
-        return np.concatenate(counts)[np.argsort(by_column)]
+        used, lengths = np.unique(columns), self._widths[columns]
+        indicators = self._indicators[_runs(self._offsets[used], self._widths[used])]
+        starts = (np.cumsum(self._widths[used]) - self._widths[used])[
+            np.searchsorted(used, columns)
+        ]
+        asked, places = np.unique(which, return_inverse=True)
+        # All those sets by all those indicators: more than is needed, but in one round.
+        counts = np.reshape(sets[asked] @ indicators.T, -1)
+        return counts[_runs(places * len(indicators) + starts, lengths)]
 
 
 class TwoPartyColumns:
@@ -79,3 +81,8 @@ class TwoPartyColumns:
 
 def _constant(field: Any, values: Array) -> Secure:
     return field.array(values.astype(np.int64).astype(object))
+
+
+def _runs(starts: Integers, lengths: Integers) -> Integers:
+    """That many consecutive numbers from each start."""
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
