@@ -1,11 +1,13 @@
-"""`cctree sweep`: try thresholds on one's own table before agreeing on them."""
+"""`cctree sweep`: try settings on one's own table before agreeing on them."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cctree.cli import in_flags
+from cctree.cli.schema import add_column_options, add_separator
 from cctree.files import new_file
-from cctree.spelling import listed
 from protocols.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,42 +15,62 @@ if TYPE_CHECKING:
 
 
 def register(commands: "Commands") -> None:
+    """Add the command's parser."""
     parser = commands.add_parser(
         "sweep",
-        help="compare thresholds on your own table",
-        description="Cluster one table at many thresholds, offline. Prints and plots the number "
-        "of clusters, their homogeneity, and an estimate of what a joint run would cost.",
+        help="compare numbers of clusters, or thresholds, on your own table",
+        description="Cluster one table in many ways, offline. Prints and plots how good the "
+        "clusters are, and an estimate of what a joint run would cost.",
     )
     add = parser.add_argument
     add("data", type=Path, metavar="DATA")
     add("--out", type=Path, default="sweep.png", metavar="FILE", help="default: %(default)s")
-    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
     add(
-        "--min-size", type=int, metavar="N", help="default: round numbers that suit DATA", **several
+        "--clusters",
+        type=int,
+        nargs="*",
+        action="extend",
+        metavar="K",
+        help="compare these numbers of clusters (with none: 2 to 12), not the papers' trees",
     )
+    several: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    sizes = "default: round numbers that suit DATA; with --clusters, one number (default: 20)"
+    add("--min-size", type=int, metavar="N", help=sizes, **several)
     add("--purity", type=float, metavar="E", help="default: 0.1 0.3 0.5 0.8", **several)
     add("--id", metavar="COLUMN", help="a column that names the rows")
-    add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out")
     add("--schema", type=Path, metavar="FILE", help="default: drafted from DATA")
+    add_column_options(parser)
+    add_separator(parser)
     add("--max-rows", type=int, metavar="N", help="the joint run's bound on the rows")
     add("--overwrite", action="store_true", help="replace an existing --out")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Print a table and write a plot."""
+    from cctree.cli.fit import selection_from
+    from cctree.criterion import Thresholds
     from cctree.joint.sweep import sweep
-    from cctree.tables import draft_schema, encode, load_schema, read_table, settle_schema
+    from cctree.joint.sweep_clusters import sweep_clusters
+    from cctree.tables import encode
+    from cctree.views import tradeoffs
     from cctree.views.canvas import require_picture
-    from cctree.views.tradeoffs import plot, tabulate
 
     require_picture(args.out)
+    min_size, *more = args.min_size or [Thresholds.min_size]
+    if args.clusters is not None and (more or args.purity):
+        raise InputError("With --clusters, give at most one --min-size, and no --purity.")
     with new_file(args.out, overwrite=args.overwrite) as scratch:
-        schema = load_schema(args.schema) if args.schema else None
-        table = read_table(args.data, schema=schema, id_column=args.id, ignore=args.ignore)
-        if len(table.ignored) < len(set(args.ignore)):
-            absent = listed(name for name in args.ignore if name not in table.ignored)
-            raise InputError(f"--ignore names {absent}, but {table.origin} has no such column.")
-        schema = schema or settle_schema([draft_schema(table)])
-        points = sweep(schema, encode(table, schema), args.min_size, args.purity, args.max_rows)
-        plot(points).savefig(scratch)
-    print(f"{tabulate(points)}\nPlot: {args.out}")
+        selection = selection_from(args)
+        table, survey = selection.read(args.data, args.id)
+        schema, notes = selection.settle([survey], vertical=False)
+        print("".join(f"Note: {in_flags(note)}\n" for note in notes), end="", file=sys.stderr)
+        codes = encode(table, schema)
+        if args.clusters is None:
+            points = sweep(schema, codes, args.min_size, args.purity, args.max_rows)
+            text, figure = tradeoffs.tabulate(points), tradeoffs.plot(points)
+        else:
+            choices = sweep_clusters(schema, codes, args.clusters, min_size, args.max_rows)
+            text, figure = tradeoffs.tabulate_choices(choices), tradeoffs.plot_choices(choices)
+        figure.savefig(scratch)
+    print(f"{text}\nPlot: {args.out}")

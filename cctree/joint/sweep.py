@@ -12,7 +12,8 @@ import numpy as np
 from cctree.central import central_tree
 from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, scaled_entropies, xlogx
 from cctree.joint.oblivious.estimate import estimate_cost
-from cctree.joint.plan import Method, Plan, default_max_rows
+from cctree.joint.method import Method
+from cctree.joint.plan import Plan, default_max_rows
 from cctree.schema import Schema
 from cctree.tree.counting import Rows
 from cctree.tree.growth import Level
@@ -27,6 +28,8 @@ MAX_POINTS = 1_000
 
 @dataclass(frozen=True)
 class Point:
+    """The papers' tree at one pair of thresholds."""
+
     thresholds: Thresholds
     clusters: int  # those that hold rows
     in_pure: float  # the share of the rows that are in pure clusters
@@ -42,20 +45,28 @@ def sweep(
     max_rows: int | None = None,
 ) -> list[Point]:
     """A point for each pair of thresholds, by rising purity and then rising min_size."""
-    if not (rows := codes.shape[1]):
-        raise InputError("The table has no rows. Sweep one that resembles the joint data.")
+    rows = codes.shape[1]
     min_sizes = sorted(set(min_sizes or usual_min_sizes(rows)))
     purities = sorted(set(purities or PURITIES))
     if len(min_sizes) * len(purities) > MAX_POINTS:
         raise InputError(f"A sweep takes at most {MAX_POINTS:,} pairs of thresholds; list fewer.")
+    grid = [Thresholds(min_size, purity) for purity in purities for min_size in min_sizes]
+    plans = two_party_plans(schema, grid, rows, max_rows)
+    finest = Finest.grow(schema, grid[0], codes)
+    return [_point(finest, plan) for plan in plans]
+
+
+def two_party_plans(
+    schema: Schema, grid: Sequence[Thresholds], rows: int, max_rows: int | None
+) -> list[Plan]:
+    """The default horizontal runs whose cost a sweep estimates."""
+    if not rows:
+        raise InputError("The table has no rows. Sweep one that resembles the joint data.")
     if max_rows is None:
         max_rows = default_max_rows(rows)
     if max_rows < rows:
-        raise InputError(f"The table has {rows:,} rows, so max_rows cannot be {max_rows:,}.")
-    grid = [Thresholds(min_size, purity) for purity in purities for min_size in min_sizes]
-    plans = [Plan(schema, Method(thresholds), max_rows, ("Alice", "Bob")) for thresholds in grid]
-    finest = Finest.grow(schema, grid[0], codes)
-    return [_point(finest, plan) for plan in plans]
+        raise InputError(f"The table has {rows:,} rows, so `max_rows` cannot be {max_rows:,}.")
+    return [Plan(schema, Method(thresholds), max_rows, ("Alice", "Bob")) for thresholds in grid]
 
 
 def usual_min_sizes(rows: int) -> list[int]:

@@ -1,13 +1,15 @@
-"""A sweep of thresholds, as a table and as a figure."""
+"""A sweep of thresholds or of K, as a table and as a figure."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, StrMethodFormatter
 
 from cctree.joint.sweep import Point
+from cctree.joint.sweep_clusters import Choice, elbow
 from cctree.views.canvas import Picture
 from cctree.views.wording import byte_size
 
@@ -29,12 +31,45 @@ _PANELS: dict[str, Callable[[Point], float]] = {
     "Rounds of a joint run (estimate)": lambda point: point.estimate.rounds,
 }
 _MARKERS = "osD^v"
+_CHOICE_COLUMNS: dict[str, Callable[[Choice], str]] = {
+    "K": lambda choice: f"{choice.wanted}",
+    "clusters": lambda choice: f"{choice.clusters}",
+    "explained": lambda choice: f"{choice.explained:.1%}",
+    "smallest": lambda choice: f"{choice.smallest:.1%}",
+    "rules": lambda choice: f"{choice.rules}",
+    "est. bytes": lambda choice: byte_size(choice.estimate.bytes),
+    "est. rounds": lambda choice: f"{choice.estimate.rounds:,.0f}",
+}
 
 
 def tabulate(points: Sequence[Point]) -> str:
-    columns = [[heading, *map(cell, points)] for heading, cell in _COLUMNS.items()]
-    aligned = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
-    return "\n".join([*map("  ".join, zip(*aligned, strict=True)), ESTIMATE])
+    """A line for each pair of thresholds."""
+    return _aligned(_COLUMNS, points)
+
+
+def tabulate_choices(choices: Sequence[Choice]) -> str:
+    """A line for each K, and which is a good start."""
+    best = elbow(choices)
+    advice = f"\nBeyond K = {best.wanted}, a further cluster adds less: start there." if best else ""
+    return _aligned(_CHOICE_COLUMNS, choices) + advice
+
+
+def plot_choices(choices: Sequence[Choice]) -> Picture:
+    """What more clusters gain, and what they cost a reader."""
+    figure = Picture(figsize=(10, 3.6), dpi=130, layout="constrained")
+    measures = {
+        "Variance explained, %": [100 * choice.explained for choice in choices],
+        "Smallest cluster, % of rows": [100 * choice.smallest for choice in choices],
+        "Rules in all": [choice.rules for choice in choices],
+    }
+    for axes, (title, values) in zip(figure.subplots(1, 3), measures.items(), strict=True):
+        axes.plot([choice.wanted for choice in choices], values, marker="o")
+        if best := elbow(choices):
+            axes.axvline(best.wanted, color="grey", linestyle="--", linewidth=1)
+        axes.set(title=title, xlabel="K", ylim=(0, None))
+        axes.locator_params(integer=True)
+        axes.grid(alpha=0.3)
+    return figure
 
 
 def plot(points: Sequence[Point]) -> Picture:
@@ -71,3 +106,9 @@ def plot(points: Sequence[Point]) -> Picture:
     figure.legend(handles=clusters.lines, title="purity", loc="outside right upper")
     figure.supxlabel(ESTIMATE, fontsize=9)
     return figure
+
+
+def _aligned(cells: dict[str, Callable[[Any], str]], rows: Sequence[object]) -> str:
+    columns = [[heading, *map(cell, rows)] for heading, cell in cells.items()]
+    aligned = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    return "\n".join([*map("  ".join, zip(*aligned, strict=True)), ESTIMATE])

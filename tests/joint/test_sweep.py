@@ -75,13 +75,26 @@ def test_the_command_prints_and_plots_and_marks_its_estimates(tmp_path, capsys):
     assert "Bytes of a joint run (estimate)" in (tmp_path / "sweep.svg").read_text()
 
 
+def test_a_sweep_of_k_points_to_the_planted_number(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    cells = np.where(rng.random((900, 8)) < 0.9, np.arange(900)[:, None] % 4, 0)
+    (table := tmp_path / "planted.csv").write_text(
+        "a,b,c,d,e,f,g,h\n" + "".join(",".join("wxyz"[v] for v in row) + "\n" for row in cells)
+    )
+    assert main(["sweep", str(table), "--clusters", "--out", str(tmp_path / "k.svg")]) == 0
+    assert "Beyond K = 4," in capsys.readouterr().out
+    assert "Variance explained" in (tmp_path / "k.svg").read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("--min-size 0", "min_size"),
         ("--purity nan", "purity"),
         ("--max-rows 9", "435 rows"),
-        ("--ignore typo", "no such column"),
+        ("--ignore typo", "typo"),
+        ("--clusters 3 --purity 0.1", "no --purity"),
+        ("--clusters 999", "--clusters"),
         ("--out sweep.txt", ".png"),
     ],
 )
