@@ -8,11 +8,11 @@ import numpy as np
 from cctree.central import central_tree
 from cctree.clusters.fit import explained_variance
 from cctree.criterion import Thresholds
-from cctree.joint.forecast import forecast
+from cctree.joint.oblivious.estimate import estimate_cost
 from cctree.joint.sweep import two_party_plans
-from cctree.joint.work import Work
 from cctree.schema import Schema
 from protocols.arrays import Integers
+from protocols.network.cost import Cost
 
 USUAL_CLUSTERS = range(2, 13)  # local
 
@@ -26,7 +26,7 @@ class Choice:
     explained: float  # the share of the variance that lies between the clusters
     smallest: float  # the share of the rows in the smallest cluster
     rules: int
-    estimate: Work  # at most, for a default horizontal run whose joint table is like this one
+    estimate: Cost  # of a default horizontal run whose joint table is like this one
 
 
 def sweep_clusters(
@@ -49,7 +49,7 @@ def sweep_clusters(
                 explained_variance(schema, codes, labels),
                 float(tree.count(labels).min() / rows),
                 sum(len(tree.rules(cluster)) for cluster in range(tree.cluster_count)),
-                forecast(plan, rows, joint=True).high,
+                estimate_cost(plan, tree, rows),
             )
         )
     return choices

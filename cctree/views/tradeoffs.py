@@ -38,7 +38,7 @@ _CHOICE_COLUMNS: dict[str, Callable[[Choice], str]] = {
     "smallest": lambda choice: f"{choice.smallest:.1%}",
     "rules": lambda choice: f"{choice.rules}",
     "est. bytes": lambda choice: byte_size(choice.estimate.bytes),
-    "est. rounds": lambda choice: f"{choice.estimate.rounds:,.0f}",
+    "est. rounds": lambda choice: f"{choice.estimate.rounds:,}",
 }
 
 
