@@ -48,11 +48,11 @@ def register(commands: "Commands") -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Print a table and write a plot."""
-    from cctree.cli.fit import selection_from
     from cctree.criterion import Thresholds
+    from cctree.joint.selection import Selection
     from cctree.joint.sweep import sweep
     from cctree.joint.sweep_clusters import sweep_clusters
-    from cctree.tables import encode
+    from cctree.tables import encode, load_schema
     from cctree.views import tradeoffs
     from cctree.views.canvas import require_picture
 
@@ -61,7 +61,15 @@ def run(args: argparse.Namespace) -> None:
     if args.clusters is not None and (more or args.purity):
         raise InputError("With --clusters, give at most one --min-size, and no --purity.")
     with new_file(args.out, overwrite=args.overwrite) as scratch:
-        selection = selection_from(args)
+        selection = Selection(
+            args.schema and load_schema(args.schema),
+            args.ignore,
+            args.columns,
+            bins=dict(args.bins),
+            keep=args.keep,
+            merge=args.merge,
+            separator=args.separator,
+        )
         table, survey = selection.read(args.data, args.id)
         schema, notes = selection.settle([survey], vertical=False)
         print("".join(f"Note: {in_flags(note)}\n" for note in notes), end="", file=sys.stderr)

@@ -50,7 +50,9 @@ def tabulate(points: Sequence[Point]) -> str:
 def tabulate_choices(choices: Sequence[Choice]) -> str:
     """A line for each K, and which is a good start."""
     best = elbow(choices)
-    advice = f"\nBeyond K = {best.wanted}, a further cluster adds less: start there." if best else ""
+    advice = (
+        f"\nBeyond K = {best.wanted}, a further cluster adds less: start there." if best else ""
+    )
     return _aligned(_CHOICE_COLUMNS, choices) + advice
 
 
