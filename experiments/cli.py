@@ -9,6 +9,7 @@ from experiments.options import SUITES, Options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
     parser = _parser()
     arguments = vars(parser.parse_args(argv))
 

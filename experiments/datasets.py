@@ -32,10 +32,12 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
+        """Of the cells and the classes."""
         parts = [self.schema.widths, self.codes, *([] if self.classes is None else [self.classes])]
         return hashlib.sha256(b"".join(part.astype("<u2").tobytes() for part in parts)).hexdigest()
 
     def rows(self, chosen: Integers | Bools | slice) -> Self:
+        """Only these."""
         classes = None if self.classes is None else self.classes[chosen]
         return replace(self, codes=np.ascontiguousarray(self.codes[:, chosen]), classes=classes)
 
@@ -45,12 +47,14 @@ class Dataset:
         return np.isin(kinds, np.argsort(-np.bincount(kinds), kind="stable")[::2])
 
     def first_attributes(self, count: int) -> Self:
+        """Only so many."""
         return replace(
             self, schema=Schema(self.schema.attributes[:count]), codes=self.codes[:count]
         )
 
 
 def load_sample(name: str, seed: int) -> Dataset:
+    """A bundled table's categorical columns, with its classes."""
     ignore = [column for column in ignored_columns(name) if column != LABEL]
     return _encoded(name, read_table(sample_path(name), ignore=ignore), LABEL, seed)
 

@@ -4,67 +4,69 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
 from cctree.criterion import Thresholds
-from cctree.joint.plan import PROTOCOLS
+from cctree.joint import PROTOCOLS
 from experiments import provenance
-from experiments.bench import Bench
 from experiments.datasets import load_chosen
-from experiments.ledger import Ledger
+from experiments.hosts import Hosts, OneMachine, SeveralHosts
+from experiments.measurements import Measurements, read_frame
 from experiments.options import COMPARISON, SUITES, Options, require_among
-from experiments.stages import OneMachine, SeveralHosts
+from experiments.output import Output, say
+from experiments.runner import Runner
 from experiments.tasks import LeftOut, Row, Task
 from protocols.backends import BACKENDS
 from protocols.errors import Error, InputError
 
 
 def conduct(options: Options) -> None:
-    folder = options.folder
+    """Do what the command line asks. Each suite is drawn as soon as it is measured."""
+    folder, faults = options.folder, []
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; give --out a folder.")
     if options.plots_only:
         wanted = options.suites or (COMPARISON, *SUITES)
-        suites = [name for name in wanted if (folder / f"{name}.csv").exists()]
-        if not suites:
+        if not (suites := [name for name in wanted if (folder / f"{name}.csv").exists()]):
             raise InputError(f"{folder} holds no such results. Measure first, or correct --out.")
+        faults = [fault for suite in suites for fault in _report(folder, suite)]
     else:
-        suites = _measure(options)
-    from experiments.reports import report  # matplotlib takes a second to load
+        with TemporaryDirectory() as scratch:
+            for suite, (tasks, measurements) in _prepare(options, Path(scratch)).items():
+                _work_through(suite, tasks, measurements, options)
+                faults += _report(folder, suite)
+    say(f"The measurements are in {folder}, with figures and tables.")
+    if faults:
+        raise Error(f"These went wrong: {'; '.join(faults)}.")
 
-    if faults := report(folder, suites):
-        raise Error(f"These runs gave a wrong result: {'; '.join(faults)}.")
 
-
-def _measure(options: Options) -> list[str]:
-    """Returns the suites that had anything to measure. Bad input is refused before the first."""
+def _prepare(options: Options, scratch: Path) -> dict[str, tuple[list[Task], Measurements]]:
+    """The suites that have anything to measure. Bad input is refused here, before the first."""
     modules = [_import(module) for module in options.imports]
-    require_among("--protocol", options.protocols, PROTOCOLS)
+    require_among("--protocol", options.protocols, list(PROTOCOLS))
     require_among("--backend", options.backends, list(BACKENDS))
     Thresholds(1 if options.min_size is None else options.min_size, options.purity)
     chosen = load_chosen(options)
-    agreed = provenance.settings(options, chosen)
-    if options.index is None:
-        bench = Bench(options, chosen, OneMachine(modules, options.base_port))
-    else:
-        shared = {**agreed, "--limit": options.limit, "--import": list(BACKENDS)}
-        bench = Bench(options, chosen, SeveralHosts(options, shared))
-    conditions, occasion = provenance.conditions(agreed, modules), provenance.occasion()
-    work = {}
-    for name in options.chosen:
-        resume = name != COMPARISON and not options.overwrite
-        ledger = Ledger(options.folder / f"{name}.csv", conditions, occasion, resume=resume)
-        if tasks := list(import_module(f"experiments.suites.{name}").tasks(bench)):
-            work[name] = tasks, ledger
+    settings = provenance.settings(options, chosen)
+    hosts: Hosts = OneMachine(modules, options.base_port)
+    if options.index is not None:
+        hosts = SeveralHosts(options, {**settings, "--import": list(BACKENDS)})
+    runner = Runner(options, chosen, hosts, scratch)
+    conditions, work = provenance.conditions(modules), {}
+    for suite in options.chosen:
+        measurements = Measurements(options.folder / f"{suite}.csv", settings, conditions)
+        if not options.overwrite:
+            measurements.take_over(resume=suite != COMPARISON)
+        if tasks := list(import_module(f"experiments.suites.{suite}").tasks(runner)):
+            work[suite] = tasks, measurements
     if not work:
         raise InputError(
             f"Nothing here runs with {options.party_count} parties on this choice of --protocol "
             "and --backend. Leave one of the two out."
         )
-    for name, (tasks, ledger) in work.items():
-        _work_through(name, tasks, ledger, options)
-    return list(work)
+    return work
 
 
 def _import(given: str) -> str:
@@ -79,9 +81,11 @@ def _import(given: str) -> str:
     return module
 
 
-def _work_through(suite: str, tasks: Sequence[Task], ledger: Ledger, options: Options) -> None:
+def _work_through(
+    suite: str, tasks: Sequence[Task], measurements: Measurements, options: Options
+) -> None:
     log = Console(stderr=True, quiet=options.no_log, markup=False, highlight=False, soft_wrap=True)
-    waiting = [task for task in tasks if not ledger.has_measured(task.id)]
+    waiting = [task for task in tasks if task.id not in measurements]
     if done := len(tasks) - len(waiting):
         log.print(f"{suite}: keeping {done} earlier measurements; --overwrite makes them anew.")
     for number, task in enumerate(waiting, done + 1):
@@ -91,24 +95,30 @@ def _work_through(suite: str, tasks: Sequence[Task], ledger: Ledger, options: Op
         except BaseException:
             log.print("stopped")
             raise
-        log.print(_in_brief(rows[0]))
+        first = rows[0]
+        brief = f"{first['seconds']:.3g} s" if "seconds" in first else "done"
+        log.print(first.get("fault") or ("left out" if first.get("left_out") else brief))
         common = {**task.key, "seed": options.seed, "title": task.title}
-        ledger.enter(task.id, ({**common, **row} for row in rows))
+        measurements.add(task.id, ({**common, **row} for row in rows))
         if suite != COMPARISON:  # which never resumes, so the last whole one is worth more
-            ledger.save()
-    ledger.save()
+            measurements.save()
+    measurements.save()
 
 
 def _attempt(task: Task, options: Options) -> list[Row]:
-    if task.too_slow:
-        return [{"left_out": f"too slow for --limit {options.limit:g}"}]
     try:
         return task.measure()
     except LeftOut as reason:
         return [{"left_out": str(reason)}]
 
 
-def _in_brief(row: Row) -> str:
-    if row.get("left_out"):
-        return "left out"
-    return row.get("fault") or (f"{row['seconds']:.3g} s" if "seconds" in row else "done")
+def _report(folder: Path, suite: str) -> list[str]:
+    """Draw a suite from its CSV file alone. Returns what went wrong in it."""
+    rows, module = read_frame(folder / f"{suite}.csv"), import_module(f"experiments.suites.{suite}")
+    output, missing = Output(folder, suite), rows.left_out != ""
+    output.clear(getattr(module, "PARTS", ()))
+    if not missing.all():
+        module.report(rows[~missing], output)
+    for reason, omitted in rows[missing].groupby("left_out", sort=False):
+        say(f"Left out of {suite} ({reason}):", *(f"  {title}" for title in omitted.title))
+    return [f"{row.title} ({row.fault})" for row in rows[rows.fault != ""].itertuples()]

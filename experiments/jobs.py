@@ -7,29 +7,31 @@ from typing import TypeVar
 
 from protocols.backends import BACKENDS
 from protocols.network.mesh import Network
+from protocols.network.topology import Hubs
 from protocols.network.worker import Worker
 
 Result = TypeVar("Result")
-Job = Callable[[Network], Result]  # importable, like a module's function or a `partial` of one
+Job = Callable[[Network], Result]
 
 
 @dataclass(frozen=True)
 class Needs:
-    """What a party imports before it connects, so that no clock counts it."""
+    """What a party imports before it connects, so that no clock counts it, and whom it dials."""
 
-    backend: str  # without one, the parties compose their trees and meet in a star
-    modules: tuple[str, ...] = ()
+    backend: str = ""
+    modules: Sequence[str] = ()
+    hubs: Hubs = None
 
-    def load(self) -> None:
-        for module in self.modules:
+    def load(self, users_modules: Sequence[str] = ()) -> None:
+        """The user's come first, as they may register the backend."""
+        for module in (*users_modules, *self.modules):
             import_module(module)
         if self.backend:
             BACKENDS[self.backend].preload()
 
 
 def play(job: Job[Result], users_modules: Sequence[str], needs: Needs, worker: Worker) -> Result:
-    for module in users_modules:
-        import_module(module)
-    needs.load()
+    """A launched party's whole life."""
+    needs.load(users_modules)
     with worker.connect() as network:
         return job(network)

@@ -7,9 +7,12 @@ from typing import TypeVar
 
 from protocols.errors import InputError
 
-# Each has a module in `experiments.suites` that measures, and one in `experiments.reports`.
 COMPARISON = "comparison"  # the default run
-SUITES = ("datasets", "scaling", "primitives", "networks", "leaks", "joining", "composition", "spu")
+# Modules of `experiments.suites`.
+SUITES = (
+    *("datasets", "scale", "spu", "networks", "leaks", "joining"),
+    *("interfaces", "scaling", "primitives", "composition", "compose"),
+)
 
 Size = TypeVar("Size")
 
@@ -64,29 +67,36 @@ class Options:
 
     @property
     def party_count(self) -> int:
+        """From -M, or else from -P."""
         return (len(self.addresses) or 2) if self.parties is None else self.parties
 
     @property
     def chosen(self) -> list[str]:
+        """The suites to run."""
         return list(dict.fromkeys(self.suites or (SUITES if self.full else [COMPARISON])))
 
     @property
-    def repeat_count(self) -> int:
-        return self.repeats or (1 if self.quick or self.chosen == [COMPARISON] else 3)
+    def seeds(self) -> range:
+        """For what is repeated with other random choices."""
+        return range(self.seed, self.seed + (self.repeats or self.sized(3, 1)))
 
     @property
     def folder(self) -> Path:
+        """Where the results go."""
         return self.out or Path("results/quick" if self.quick else "results")
 
     def sized(self, full: Size, quick: Size) -> Size:
+        """One or the other, by --quick."""
         return quick if self.quick else full
 
     def wants(self, protocol: str | None, backend: str) -> bool:
+        """Whether --protocol and --backend allow it."""
         by_protocol = not self.protocols or protocol is None or protocol in self.protocols
         return by_protocol and (not self.backends or backend in self.backends)
 
 
 def require_among(flag: str, names: Sequence[str], choices: Sequence[str]) -> None:
+    """Refuse a flag's unknown values."""
     for name in names:
         if name not in choices:
             raise InputError(f"{flag} takes {', '.join(choices)}, not {name!r}.")

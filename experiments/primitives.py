@@ -1,4 +1,4 @@
-"""One party's part in a batch of WAPs or comparisons, with the backend's set-up."""
+"""One party's part in a batch of transfers, WAPs or comparisons, with the backend's set-up."""
 
 import numpy as np
 
@@ -6,6 +6,20 @@ from protocols.arrays import Array, Integers
 from protocols.backends import BACKENDS
 from protocols.network.cost import Cost
 from protocols.network.mesh import Network
+from protocols.ot.transfers import Transfers
+
+_BATCH = 100_000
+
+
+def transfer(hashed: bool, count: int, network: Network) -> Cost:
+    """From party 0 to party 1: random transfers if `hashed`, and otherwise correlated ones."""
+    transfers = Transfers(network)
+    for _ in range(count // _BATCH):
+        if hashed:
+            (transfers.send, transfers.receive)[network.me](_BATCH, 1)
+        else:
+            (transfers.sender, transfers.receiver)[network.me].take(_BATCH)
+    return network.finish()
 
 
 def average(backend: str, numbers: Integers, bound: int, network: Network) -> tuple[Array, Cost]:

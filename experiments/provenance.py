@@ -37,8 +37,8 @@ def settings(options: Options, chosen: Sequence[Dataset]) -> Row:
     }
 
 
-def conditions(agreed: Row, modules: Iterable[str]) -> Row:
-    """Rows may stand side by side, and a suite may resume, only if all of this is the same."""
+def conditions(modules: Iterable[str]) -> Row:
+    """A suite may resume only if this and `settings` are the same."""
     sources = [file for name in ("cctree", "protocols") for file in (_ROOT / name).rglob("*.py")]
     imported = [Path(file) for module in modules if (file := sys.modules[module].__file__)]
     code = b"".join(file.read_bytes() for file in [*sorted(sources), *imported])
@@ -46,11 +46,11 @@ def conditions(agreed: Row, modules: Iterable[str]) -> Row:
         "machine": _machine(),
         "versions": _versions(),
         "code": hashlib.sha256(code).hexdigest()[:12],
-        "settings": agreed,
     }
 
 
 def occasion() -> Row:
+    """When, and at which commit."""
     return {"date": datetime.now(UTC).date().isoformat(), "commit": _commit()}
 
 

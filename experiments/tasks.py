@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 Row = dict[str, Any]  # of a CSV file; a "fault" in it says which promise was broken
@@ -15,14 +17,29 @@ class LeftOut(Exception):
 
 @dataclass(frozen=True)
 class Task:
+    """Making one does no work, so a suite can list its tasks before it measures any."""
+
     title: str
     key: Row  # the columns that are known beforehand
     measure: Callable[[], list[Row]]
-    too_slow: bool = False
 
     @property
     def id(self) -> str:
+        """The same in every run with the same settings."""
         return short_digest([self.title, self.key])
+
+
+def spread(name: str, values: Sequence[float]) -> Row:
+    """The median of some repeats, with the least and the greatest."""
+    figures = {name: median(values), f"{name}_min": min(values), f"{name}_max": max(values)}
+    return {"repeats": len(values), **figures}
+
+
+def seconds(action: Callable[[], object]) -> float:
+    """How long it takes."""
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
 
 
 def short_digest(content: Any) -> str:

@@ -11,5 +11,7 @@ from protocols.arrays import Bools, Integers
 
 @dataclass(frozen=True)
 class Recovery:
+    """What an attack makes of the partner's data."""
+
     guesses: Integers
     certain: Bools  # where the guess is a deduction

@@ -19,6 +19,7 @@ from protocols.arrays import Array, Bools, Integers
 
 
 def histograms(tree: Tree, codes: Integers) -> Integers:
+    """Of these rows, at each node that is not small."""
     counter = Rows(tree.schema, codes)
     batches = (level.batches(counter.histograms(level), 1 << 20) for level in _levels(tree))
     return np.concatenate([dense for level in batches for _, dense in level])

@@ -1,7 +1,7 @@
 """Playing a party honestly, and keeping what the protocol tells it."""
 
 from collections import deque
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from cctree.criterion import PURE
 from cctree.joint.oblivious.circuit import batches
 from cctree.joint.paper.vertical import VerticalDecider
 from cctree.joint.plan import Plan
-from cctree.joint.run import OwnRows, take_part
+from cctree.joint.rows import OwnRows
+from cctree.joint.run import take_part
 from cctree.tree.growth import Level, grow
 from cctree.tree.tree import Tree
 from protocols.arrays import Array, Bools, Integers
@@ -29,14 +30,15 @@ class View:
 
 
 def observe(plan: Plan, holding: OwnRows, network: Network) -> View:
+    """Take part, and keep the view."""
     assert plan.backend
     assert holding.codes is not None
-    if plan.method.protocol == "paper" and plan.method.vertical:
+    if plan.protocol.task == "ratios" and plan.method.vertical:
         decider = VerticalDecider(network, plan.backend.open_ratios(network), plan, holding.codes)
         tree = grow(plan.schema, plan.method.thresholds, decider)
         network.finish()
         return View(tree, [decider.known])
-    register(backend := _Recorded(**asdict(plan.backend)))  # the process ends with this run
+    register(backend := _Recorded(**vars(plan.backend)))  # the process ends with this run
     return View(take_part(network, plan, holding).tree, backend.told)
 
 
@@ -73,6 +75,8 @@ def tree_in(opened: list[Array], plan: Plan) -> Tree:
 
 
 class SaysMore(Error):
+    """The protocol opened something that is not in its output."""
+
     def __init__(self) -> None:
         super().__init__("the opened values are not just the tree")
 
@@ -91,10 +95,11 @@ class _Reader:
         verdicts = np.full(len(level), PURE)
         candidates = level.candidates
         count = candidates.shape[1]
-        for nodes in batches(np.flatnonzero(self.take(len(level))), count):
-            unary = self.take((count - 1) * len(nodes)).reshape(count - 1, len(nodes))
+        for nodes in batches(np.arange(len(level)), count):
+            unary = self.take(count * len(nodes)).reshape(count, len(nodes))
             self.expect(bool((unary[:-1] >= unary[1:]).all()))
-            verdicts[nodes] = candidates[nodes, unary.sum(axis=0)]
+            ranks = unary.sum(axis=0) - 1
+            verdicts[nodes] = np.where(ranks < 0, PURE, candidates[nodes, ranks])
         return verdicts
 
     def take(self, count: int) -> Bools:

@@ -2,25 +2,33 @@
 
 from collections.abc import Iterator
 
-from experiments.bench import Bench
+import pandas as pd
+
 from experiments.cases import Contender, contenders
+from experiments.output import Output, say
+from experiments.runner import Runner
+from experiments.suites import datasets
 from experiments.tasks import Task
-from protocols.backends import backends_for
 
 
-def tasks(bench: Bench) -> Iterator[Task]:
-    datasets = bench.datasets("zoo", "votes", "car", "mushroom")
-    for data in datasets:
-        lineup = [
-            contender
-            for contender in contenders(bench.options.party_count)
-            if bench.options.backends or _usual(contender, data is min(datasets, key=len))
-        ]
-        yield from map(bench.timed, bench.cases(data, lineup))
+def tasks(runner: Runner) -> Iterator[Task]:
+    """Slow backends run only on the smallest table, unless --backend names them."""
+    options, tables = runner.options, runner.datasets("zoo", "votes", "car", "mushroom")
+    lineup = list(contenders(options.party_count))
+    for data in tables:
+        smallest = data is min(tables, key=len)
+        chosen = [each for each in lineup if options.backends or _usual(each, smallest)]
+        yield from map(runner.timed, runner.cases(data, chosen))
 
 
 def _usual(contender: Contender, smallest: bool) -> bool:
-    """What runs without being named by --backend."""
-    if contender.protocol == "oblivious" and contender.backend in ("mpyc", "plain"):
-        return contender.backend == next(iter(backends_for("circuits", contender.parties)))
+    if contender.kind.task == "circuits" and contender.backend in ("mpyc", "plain"):
+        return contender.backend == "mpyc" and contender.parties > 2
     return contender.backend != "paillier" or smallest
+
+
+def report(rows: pd.DataFrame, output: Output) -> None:
+    """As for all data sets, but printed, and with the reasons why a tree may differ."""
+    datasets.report(rows, output, show=True)
+    for row in rows.dropna(subset="caveat").drop_duplicates(["method", "caveat"]).itertuples():
+        say(f"{row.method} {row.caveat}.")

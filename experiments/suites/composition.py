@@ -1,4 +1,4 @@
-"""Suite 7: the second paper's Theorems 5 and 6, and its privacy check.
+"""The second paper's Theorems 5 and 6, and its privacy check.
 
 Agents work one after the other in this process, as if each had a machine to itself.
 """
@@ -9,48 +9,52 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from cctree.central import central_tree
 from cctree.composition.comparison import agreement, divergence
 from cctree.composition.merge import TooLarge, compose_trees, structure
 from cctree.composition.privacy import PrivacyCheck, estimate_leaks
 from cctree.criterion import Thresholds
-from experiments.bench import Bench, spread
 from experiments.cases import describe_tree
+from experiments.charts import plot
 from experiments.datasets import Dataset
-from experiments.tasks import LeftOut, Row, Task
+from experiments.output import Output
+from experiments.runner import Runner
+from experiments.tasks import LeftOut, Row, Task, spread
 from protocols.errors import InputError
 
+PARTS = ("divergence", "agents", "privacy")
 _SENSITIVE = {"adult": "relationship", "mushroom": "odor"}  # elsewhere, the last attribute
 
 
-def tasks(bench: Bench) -> Iterator[Task]:
-    options, sized = bench.options, bench.options.sized
+def tasks(runner: Runner) -> Iterator[Task]:
+    """Three sweeps: over the agents' skew, their number, and the adversary's samples."""
+    options, sized = runner.options, runner.options.sized
     if not options.wants("compose", ""):
         return
-    seeds = range(options.seed, options.seed + options.repeat_count)
-    for data in bench.datasets("votes", "car", "mushroom", "adult"):
-        thresholds = bench.thresholds(data)
-        for skew in sized((0, 0.02, 0.1, 0.25, 0.5, 0.75, 1), (0, 0.5)):
+    for data in runner.datasets("votes", "car", "mushroom", "adult"):
+        thresholds = runner.thresholds(data)
+        for skew in sized((0, 0.02, 0.1, 0.25, 0.5, 1), (0, 0.5)):
             key = {**_key("divergence", data, thresholds), "parties": 2, "skew": skew}
-            measure = partial(_diverge, data, thresholds, skew, seeds)
+            measure = partial(_diverge, data, thresholds, skew, options.seeds)
             yield Task(f"{data.name}, skew {skew:g}", key, measure)
     # Enough rows for the time to be that of counting, with the tree of the table as it is.
-    data = bench.datasets("mushroom")[0]
+    data = runner.datasets("mushroom")[0]
     copies = max(1, sized(1_000_000, 0) // len(data))
-    thresholds = _scaled(bench.thresholds(data), copies)
+    thresholds = _scaled(runner.thresholds(data), copies)
     many = data.rows(
         np.random.default_rng(options.seed).permutation(copies * len(data)) % len(data)
     )
     for agents in sized((1, 2, 4, 8, 16, 32), (1, 2)):
         key = {**_key("agents", many, thresholds), "parties": agents}
-        measure = partial(_time_agents, many, thresholds, agents, options.repeat_count)
+        measure = partial(_time_agents, many, thresholds, agents, len(options.seeds))
         yield Task(f"{data.name}, {len(many):,} rows, agents {agents}", key, measure)
-    for data in bench.datasets("votes", "mushroom", "adult"):
-        thresholds, column = bench.thresholds(data), len(data.schema) - 1
+    for data in runner.datasets("votes", "mushroom", "adult"):
+        thresholds, column = runner.thresholds(data), len(data.schema) - 1
         if _SENSITIVE.get(data.name) in data.schema.names:
             column = data.schema.names.index(_SENSITIVE[data.name])
-        for samples in sized((2, 5, 20, 80, 320), (5,)):
+        for samples in sized((5, 20, 80, 320), (5,)):
             key = {**_key("privacy", data, thresholds), "sensitive": column, "samples": samples}
             measure = partial(_check_privacy, data, thresholds, column, samples)
             yield Task(f"{data.name}, privacy check at t = {samples}", key, measure)
@@ -122,3 +126,23 @@ def _check_privacy(data: Dataset, thresholds: Thresholds, column: int, samples: 
 def _scaled(thresholds: Thresholds, factor: float) -> Thresholds:
     """Theorem 6 holds only if `min_size` scales with the number of rows."""
     return replace(thresholds, min_size=max(1, round(thresholds.min_size * factor)))
+
+
+def report(rows: pd.DataFrame, output: Output) -> None:
+    """Agreement against divergence, time against agents, and the privacy check against t."""
+    for part, here in rows.groupby("part"):
+        if part == "divergence":
+            headings = {"skew": "Skew", "divergence": "Divergence", "agreement": "ARI"}
+            ys, label = {"agreement": "ARI with the central tree"}, "Divergence (nats)"
+            figure = plot(here, "divergence", ys, series="dataset", xlabel=label)
+        elif part == "agents":
+            steps = {"growing": "Slowest agent (s)", "composing": "Composing (s)"}
+            headings = {"rows": "Rows", "parties": "Agents", **steps, "nodes": "Nodes"}
+            figure = plot(here, "parties", steps, series="dataset", xlabel="Agents", log="xy")
+        else:
+            errors = {"error_without": "Error without the tree", "error_with": "Error with it"}
+            headings = {"samples": "t", **errors, "gain": "Gain"}
+            ys, label = {"gain": "Fall in the adversary's error"}, "The adversary's samples t"
+            figure = plot(here, "samples", ys, series="dataset", xlabel=label, log="x")
+        output.table(here, {"dataset": "Data", **headings}, part)
+        output.figure(figure, part)

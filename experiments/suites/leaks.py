@@ -1,38 +1,42 @@
-"""Suite 5: how much of its partner's data a party can rebuild from its own view."""
+"""How much of its partner's data a party can rebuild from its own view."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from cctree.criterion import SMALL
 from cctree.joint.plan import Plan
-from cctree.samples import SAMPLES
 from cctree.tree.tree import Tree
-from experiments.bench import Bench, title, verdict
 from experiments.cases import Case, both_ways
-from experiments.forecast import forecast
+from experiments.charts import plot
 from experiments.leaks import Recovery, cells, counts
 from experiments.leaks.views import SaysMore, View, observe, tree_in
+from experiments.output import Output
+from experiments.runner import Runner
 from experiments.tasks import LeftOut, Row, Task
 from protocols.arrays import Integers
 
 TREE_ALONE = "tree alone"
+_TARGETS = {"horizontal": "Horizontal: the partner's counts", "vertical": "Vertical: its cells"}
+_SHARES = {"certain": "Deduced (%)", "right": "Deduced or guessed (%)"}
 
 
-def tasks(bench: Bench) -> Iterator[Task]:
-    for data in bench.datasets(*SAMPLES):
-        for case in bench.cases(data, both_ways("oblivious", "ot") + both_ways("paper", "mpyc")):
-            too_slow = forecast(case) > bench.options.limit
-            yield Task(title(case), case.describe(), partial(_measure, bench, case), too_slow)
+def tasks(runner: Runner) -> Iterator[Task]:
+    """Each party of a real run attacks the other."""
+    for data in runner.datasets("votes", "soybean", "car", "mushroom", "nursery"):
+        for case in runner.cases(data, both_ways() + both_ways("paper", "mpyc")):
+            yield Task(str(case), case.describe(), partial(_measure, runner, case))
 
 
-def _measure(bench: Bench, case: Case) -> list[Row]:
+def _measure(runner: Runner, case: Case) -> list[Row]:
+    runner.afford(case)
     if case.central.verdicts[0] == SMALL:
         raise LeftOut("the root is small, so nothing is computed")
     plan, holdings = case.plan, [holding for me in (0, 1) if (holding := case.holding(me))]
-    views = bench.stage.run([partial(observe, plan, own) for own in holdings], case.needs)
-    checked, rows = verdict(case, [view.tree for view in views]), []
+    views = runner.hosts.run([partial(observe, plan, own) for own in holdings], case.needs)
+    checked, rows = case.verdict([view.tree for view in views]), []
     for me, view in enumerate(views):
         own, theirs = holdings[me].codes, holdings[1 - me].codes
         assert own is not None
@@ -51,7 +55,7 @@ def _measure(bench: Bench, case: Case) -> list[Row]:
 
 
 def _from_view(plan: Plan, me: int, own: Integers, view: View) -> Recovery:
-    if plan.method.protocol == "oblivious":
+    if plan.protocol.task == "circuits":
         return _from_tree(plan, me, own, tree_in(view.told, plan))
     if plan.method.vertical:
         return cells.from_known(view.tree, view.told[0])
@@ -73,3 +77,18 @@ def _score(plan: Plan, me: int, tree: Tree, recovery: Recovery, theirs: Integers
     right, certain = (recovery.guesses == truth)[wanted], recovery.certain[wanted]
     score = {"targets": right.size, "right": int(right.sum()), "certain": int(certain.sum())}
     return score if right[certain].all() else {**score, "fault": "a deduction was wrong"}
+
+
+def report(rows: pd.DataFrame, output: Output) -> None:
+    """The share that was recovered, over both parties' attacks."""
+    if "view" not in rows:  # every run was at fault
+        return
+    # Both protocols' runs have scored the same tree alone.
+    attacks = rows.drop_duplicates(["dataset", "partition", "view", "observer"])
+    groups = attacks.groupby(["dataset", "partition", "view"], sort=False, as_index=False)
+    totals = groups[["targets", *_SHARES]].sum()
+    totals = totals.assign(**{name: 100 * totals[name] / totals.targets for name in _SHARES})
+    headings = {"dataset": "Data", "partition": "Partition", "view": "View", "targets": "Targets"}
+    output.table(totals, headings | _SHARES)
+    totals = totals.assign(partition=totals.partition.map(_TARGETS))
+    output.figure(plot(totals, "dataset", _SHARES, series="view", by="partition"))

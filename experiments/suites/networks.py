@@ -1,27 +1,28 @@
-"""Suite 4: whole runs through a relay on loopback that delays and limits the rate."""
+"""Whole runs through a relay on loopback that delays and limits the rate."""
 
 from collections.abc import Iterator
 
-from experiments.bench import Bench
-from experiments.cases import HORIZONTAL, Contender, Line, both_ways
+import pandas as pd
+
+from experiments.cases import HORIZONTAL, SLOW_LINKS, Contender, Link, both_ways
+from experiments.charts import plot
+from experiments.output import COSTS, Output
+from experiments.runner import Runner
 from experiments.tasks import Task
 
-LINES = (
-    Line("LAN", 0.0005, 1e9),
-    Line("40 ms, 100 Mbit/s", 0.04, 100e6),
-    Line("150 ms, 20 Mbit/s", 0.15, 20e6),
-)
-_PATIENCE = 6  # waiting is what this suite is about
-_USUAL = [
-    *both_ways("oblivious", "ot"),
-    *both_ways("paper", "mpyc"),
-    *both_ways("paper", "plain"),
-    Contender(HORIZONTAL, "compose"),
-]
+LAN = Link("LAN", 0.0005, 1e9)
 
 
-def tasks(bench: Bench) -> Iterator[Task]:
-    data = bench.datasets("mushroom")[0]
-    for line in bench.options.sized(LINES, LINES[:1]):
-        for case in bench.cases(data, bench.lineup(_USUAL), line):
-            yield bench.timed(case, patience=_PATIENCE)
+def tasks(runner: Runner) -> Iterator[Task]:
+    """Each protocol on each link."""
+    data = runner.datasets("mushroom")[0]
+    usual = [*both_ways(), *both_ways("paper", "mpyc"), Contender(HORIZONTAL, "compose", "")]
+    for link in runner.options.sized([LAN, *SLOW_LINKS], [LAN]):
+        yield from map(runner.timed, runner.cases(data, runner.lineup(usual), link))
+
+
+def report(rows: pd.DataFrame, output: Output) -> None:
+    """Time by network."""
+    leading = {"network": "Network", "partition": "Partition", "method": "Protocol"}
+    output.table(rows, {"dataset": "Data", **leading, **COSTS, "tree": "Tree"})
+    output.figure(plot(rows, "network", {"seconds": "Time (s)"}, by="partition", log="y"))

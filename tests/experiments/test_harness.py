@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from cctree.cli import main as cctree
-from experiments.bench import Bench
 from experiments.cli import main
-from experiments.reports.desk import Desk
+from experiments.output import Output
+from experiments.runner import Runner
 from protocols.backends import BACKENDS
 
 SCRIPT = Path(__file__).parents[2] / "run_experiments.py"
@@ -37,7 +37,7 @@ def _elsewhere(tmp_path, monkeypatch):
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(Desk, "figure", lambda *_: None)
+    monkeypatch.setattr(Output, "figure", lambda *_: None)
 
 
 def run(arguments):
@@ -91,25 +91,25 @@ def test_a_users_backend_joins_and_its_wrong_tree_fails_the_run(undrawn, capsys)
 def test_a_suite_resumes_and_never_mixes_runs(undrawn, monkeypatch, capsys):
     measured = []
 
-    def measure(bench, case, real=Bench.measure):
-        measured.append(case.contender.parties)
+    def run_case(runner, case, real=Runner.run):
+        measured.append(case.contender.partition)
         if len(measured) == 2:
             raise KeyboardInterrupt
-        return real(bench, case)
+        return real(runner, case)
 
-    monkeypatch.setattr(Bench, "measure", measure)
-    command = "--suite datasets --quick --protocol compose"
+    monkeypatch.setattr(Runner, "run", run_case)
+    command = "--suite datasets --quick --protocol paper --backend plain --out out"
     assert run(command) == 130
-    (kept,) = rows_of("results/quick/datasets.csv")
+    (kept,) = rows_of("out/datasets.csv")
     assert run(command) == 0
-    assert measured == [2, 3, 3]
+    assert measured == ["horizontal", "vertical", "vertical"]
     assert run(f"{command} --seed 1") == 1
     assert "add --overwrite" in capsys.readouterr().err
-    assert rows_of("results/quick/datasets.csv")[0] == kept
+    assert rows_of("out/datasets.csv")[0] == kept
 
-    table = Path("results/quick/tables/datasets.csv")
+    table = Path("out/tables/datasets.csv")
     table.unlink()
-    assert run("--plots-only --quick") == 0
+    assert run("--plots-only --out out") == 0
     assert (len(rows_of(table)), len(measured)) == (2, 3)
 
 
@@ -149,7 +149,7 @@ def test_two_hosts_meet_by_tls():
     [
         ("-M1", "two parties or more"),
         ("-M3 --full", "give only -M2"),
-        ("-M3 --backend ot", "Nothing here runs with 3 parties"),
+        ("-M3 --backend paillier", "Nothing here runs with 3 parties"),
         ("-M2 -I2", "from 0 to 1"),
         ("-M2 -I0", "cctree keys"),
         ("-P 127.0.0.1 -P 127.0.0.1", "with -I"),

@@ -6,7 +6,7 @@ import pytest
 from cctree.central import central_tree
 from cctree.criterion import PURE, SMALL, Thresholds
 from cctree.schema import Schema
-from experiments.spu import MAX_ROWS, OT_KINDS, grow_on_cheetah, spu_python
+from experiments.spu import MAX_ROWS, cluster_on_spu, spu_python
 from protocols.errors import InputError, PeerError
 
 SCHEMA = Schema.of({"colour": "rgb", "size": "sl"})
@@ -14,15 +14,15 @@ THRESHOLDS = Thresholds(min_size=5)
 CODES = np.repeat([[0, 0, 1, 2], [0, 1, 0, 1]], [7, 4, 9, 3], axis=1).astype(np.uint8)
 
 
-def grow(python, schema=SCHEMA, codes=CODES, partition="vertical", ot_kind=OT_KINDS[0]):
-    return grow_on_cheetah(python, schema, THRESHOLDS, codes, partition, ot_kind)
+def grow(python, codes=CODES):
+    return cluster_on_spu(python, SCHEMA, THRESHOLDS, codes, vertical=True)
 
 
 @pytest.mark.skipif(spu_python() is None, reason="SPU's environment is not installed")
 def test_cheetah_grows_the_central_tree():
     run = grow(spu_python())
-    assert run.tree == central_tree(SCHEMA, THRESHOLDS, CODES)
-    assert run.tree.verdicts.tolist() == [0, 1, PURE, SMALL, PURE, SMALL]
+    central = central_tree(SCHEMA, THRESHOLDS, CODES).verdicts.tolist()
+    assert run.answer == central == [0, 1, PURE, SMALL, PURE, SMALL]
     assert run.seconds > 0
     assert run.bytes > run.messages > 0
 
@@ -52,15 +52,6 @@ def test_a_failure_comes_back_as_one_line(tmp_path):
         grow(python)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"partition": "diagonal"}, "horizontal or vertical"),
-        ({"ot_kind": "IKNP"}, "EMP_Ferret"),
-        ({"schema": Schema.of({"colour": "rgb"}), "codes": CODES[:1]}, "two attributes"),
-        ({"codes": np.broadcast_to(0, (2, MAX_ROWS + 1))}, "at most 16,777,216 rows"),
-    ],
-)
-def test_a_job_that_cannot_run_is_refused(change, message):
-    with pytest.raises(InputError, match=message):
-        grow(Path("unused"), **change)
+def test_too_many_rows_are_refused():
+    with pytest.raises(InputError, match="at most 16,777,216 rows"):
+        grow(Path("unused"), np.broadcast_to(0, (2, MAX_ROWS + 1)))

@@ -14,20 +14,19 @@ from cctree.schema import Schema
 from experiments.cases import HORIZONTAL, VERTICAL, Case, Contender
 from experiments.cli import main
 from experiments.datasets import Dataset, load_sample
+from experiments.hosts import OneMachine
 from experiments.leaks import cells, counts
 from experiments.leaks.views import SaysMore, observe, tree_in
-from experiments.reports.desk import Desk
-from experiments.spu import OT_KINDS, PeerRun
-from experiments.stages import OneMachine
+from experiments.output import Output
+from experiments.spu import PeerRun
 from experiments.suites import spu
-from experiments.suites.joining import class_purity
 
 
 @pytest.fixture
 def suite(tmp_path, monkeypatch):
     """Runs one, and returns its rows. Figures are built, but not laid out and saved."""
     figures = []
-    monkeypatch.setattr(Desk, "figure", lambda _, figure, part="": figures.append(figure))
+    monkeypatch.setattr(Output, "figure", lambda _, figure, part="": figures.append(figure))
 
     def run(name, *arguments):
         assert main(["--suite", name, "--quick", "--out", str(tmp_path), *arguments]) == 0
@@ -47,8 +46,8 @@ def test_scaling_varies_each_quantity(suite):
 
 
 def test_primitives(suite):
-    rows = suite("primitives", "--backend", "plain", "ot")
-    assert list(rows[rows.part == "batch"].operation) == ["comparison", "WAP", "comparison"]
+    rows = suite("primitives", "--backend", "plain")
+    assert list(rows[rows.part == "batches"].operation) == ["WAP", "comparison"]
     coarse, exact = rows[rows.part == "agreement"].agreement
     assert coarse < exact == 1
 
@@ -66,14 +65,9 @@ def test_paper_leaks_and_oblivious_gives_only_what_the_tree_does(suite):
     assert (found.loc["paper"].certain > found.loc["tree alone"].certain).all()
 
 
-def test_joining_scores_every_method_on_every_split(suite):
-    rows = suite("joining").dropna(subset="method")
-    trees = rows[rows.method != "k-modes"]
-    assert len(trees) == 9
-    assert rows.class_purity.between(0.3, 1).all()
-    clusters = trees[trees.split == "a tenth"].set_index("method").clusters
-    assert clusters["own tree"] == 1 < clusters["joint tree"]  # a tenth of zoo is under min_size
-    assert class_purity(np.array([0, 0, 1, 1]), np.array([5, 5, 5, 7])) == 0.75
+def test_a_party_with_few_rows_gains_by_joining(suite):
+    scores = suite("joining").set_index(["split", "method"]).ari
+    assert scores["A twentieth", "joint"] > scores["A twentieth", "alone"] + 0.3
 
 
 def test_composition_is_exact_without_divergence(suite):
@@ -84,22 +78,14 @@ def test_composition_is_exact_without_divergence(suite):
     assert set(rows.part) == {"divergence", "agents", "privacy"}
 
 
-def test_ratios_are_against_cheetahs_best_medians(suite, monkeypatch, tmp_path):
-    fast, lean, _ = OT_KINDS
-    seconds = {fast: [4, 2, 3], lean: [9], OT_KINDS[2]: [4.5, 5, 5]}
-    sent = dict(zip(OT_KINDS, (9e7, 5e7, 6e7), strict=True))
-
-    def cheetah(python, schema, thresholds, codes, partition, kind):
-        tree = Case(Dataset("", schema, codes), None, thresholds).central
-        return PeerRun(seconds[kind].pop(0), int(sent[kind]), 1, tree)
-
+def test_ratios_are_against_spus_fastest_and_leanest(suite, monkeypatch, tmp_path):
+    runs = iter([PeerRun(3, None, 90_000_000, 1), PeerRun(9, None, 50_000_000, 1)])
     monkeypatch.setenv("CCTREE_SPU_PYTHON", "stand-in")
-    monkeypatch.setattr(spu, "grow_on_cheetah", cheetah)
-    rows = suite("spu", "--repeats", "3")
-    assert list(rows.repeats) == [3, 3, 1, 3]
-    (ratios,) = pd.read_csv(tmp_path / "tables" / "spu-ratios.csv").to_numpy().tolist()
-    in_time, in_bytes = (pytest.approx(r, 1e-4) for r in (3 / rows.seconds[0], 5e7 / rows.bytes[0]))
-    assert ratios[1:] == [fast, in_time, lean, in_bytes]
+    monkeypatch.setattr(spu, "tasks", lambda runner, real=spu.tasks: [next(real(runner))])
+    monkeypatch.setattr(spu, "cluster_on_spu", lambda *_, **__: next(runs))
+    rows = suite("spu")
+    ((_, *ratios),) = pd.read_csv(tmp_path / "tables" / "spu-ratios.csv").to_numpy().tolist()
+    assert ratios == pytest.approx([3 / rows.seconds[0], 5e7 / rows.bytes[0]], 1e-4)
 
 
 def test_an_opened_value_beyond_the_tree_is_noticed():

@@ -52,9 +52,7 @@ class Machine:
         self._threads = ThreadPoolExecutor(len(parties))
         self._types: dict[str, Any] = {}
         self._runtimes = list(
-            self._threads.map(
-                lambda party: spu.Runtime(connect(routes, party), config), parties
-            )
+            self._threads.map(lambda party: spu.Runtime(connect(routes, party), config), parties)
         )
 
     def put(self, name: str, value: Array, owner: int) -> None:

@@ -5,37 +5,48 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+import pandas as pd
+
 from cctree.files import new_file
+from experiments.provenance import occasion
 from experiments.tasks import Row, short_digest
 from protocols.errors import InputError
 
 _LAST_COLUMNS = ("fault", "left_out", "seed", "title", "task", "run")
+_TEXT = ("dataset", "backend", "title", "fault", "left_out")  # even where it looks like a number
 
 
-class Ledger:
-    def __init__(self, path: Path, conditions: Row, occasion: Row, *, resume: bool) -> None:
-        self._path, self._run = path, short_digest(conditions)
-        self._record = {**occasion, **conditions}
+class Measurements:
+    """The rows of one suite. Their `run` column stands for the settings and the conditions."""
+
+    def __init__(self, path: Path, settings: Row, conditions: Row) -> None:
+        self._path, self._settings = path, short_digest(settings)
+        self._run = f"{self._settings}-{short_digest(conditions)}"
+        self._record = {**occasion(), **conditions, "settings": settings}
         self._rows: dict[str, list[Row]] = {}
-        if not (resume and path.exists()):
-            return
-        for row in read_rows(path):
-            if row["run"] != self._run:
+
+    def take_over(self, *, resume: bool) -> None:
+        """Keep the file's rows to `resume`, or else check that it may be replaced."""
+        for row in _read_rows(self._path) if self._path.exists() else ():
+            if not row["run"].startswith(self._run if resume else self._settings):
                 raise InputError(
-                    f"{path} was measured with other code, options or hardware. "
+                    f"{self._path} was measured with other code, options or hardware. "
                     "Choose another --out, or add --overwrite."
                 )
-            self._rows.setdefault(row["task"], []).append(row)
+            if resume:
+                self._rows.setdefault(row["task"], []).append(row)
 
-    def has_measured(self, task: str) -> bool:
-        """What was left out or went wrong is tried again."""
+    def __contains__(self, task: str) -> bool:
+        """What was left out or went wrong does not count, so it is tried again."""
         rows = self._rows.get(task, [])
         return bool(rows) and not any(row.get("left_out") or row.get("fault") for row in rows)
 
-    def enter(self, task: str, rows: Iterable[Row]) -> None:
+    def add(self, task: str, rows: Iterable[Row]) -> None:
+        """In place of any that the task had."""
         self._rows[task] = [{**row, "task": task, "run": self._run} for row in rows]
 
     def save(self) -> None:
+        """With an entry in `runs.json` beside it."""
         _record_run(self._path.with_name("runs.json"), self._run, self._record)
         rows = [row for of_task in self._rows.values() for row in of_task]
         names = dict.fromkeys(name for row in rows for name in row if name not in _LAST_COLUMNS)
@@ -48,7 +59,16 @@ class Ledger:
             writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_frame(path: Path) -> pd.DataFrame:
+    """A suite's rows, with `megabytes` beside `bytes`."""
+    _read_rows(path)  # refuses a file that is not ours
+    rows = pd.read_csv(
+        path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""]
+    ).fillna(dict.fromkeys(_TEXT, ""))
+    return rows.assign(megabytes=rows.bytes / 1e6) if "bytes" in rows else rows
+
+
+def _read_rows(path: Path) -> list[Row]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         reader = csv.DictReader(file)
         if not set(_LAST_COLUMNS) <= set(reader.fieldnames or ()):
@@ -57,7 +77,6 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def _record_run(path: Path, run: str, record: Row) -> None:
-    """Say what the `run` column stands for."""
     try:
         runs = dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (ValueError, TypeError):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
-from experiments.cases import LOOPBACK, Line
+from experiments.cases import LOOPBACK, Link
 from experiments.jobs import Job, Needs, Result, play
 from experiments.options import Options
 from protocols.errors import InputError
@@ -12,39 +12,38 @@ from protocols.network.connect import connect
 from protocols.network.contact import Address, Contact
 from protocols.network.identity import load_certificate, load_identity
 from protocols.network.launch import Wiring, launch
-from protocols.network.loopback import Relay
 
 MPYC_BASE_PORT = 11365
 
 
-class Stage(Protocol):
-    line: Line  # what the parties are joined by, unless a suite imitates another
+class Hosts(Protocol):
+    """Where a run's parties are started."""
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
+    link: Link  # what the parties are joined by, unless a suite imitates another
+
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
         """Given one job a party, the results of the parties that are here."""
 
 
 class OneMachine:
     """Each run gets new processes, so its cost is that of a user's only run."""
 
-    line = LOOPBACK
+    link = LOOPBACK
 
     def __init__(self, modules: Sequence[str], base_port: int | None) -> None:
         self._modules, self._base_port = modules, base_port
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
-        relay = None if line == LOOPBACK else Relay(line.round_trip, line.bits_per_second)
-        return launch(
-            [partial(play, job, self._modules, needs) for job in jobs],
-            star=not needs.backend,
-            wiring=Wiring(self._base_port, relay),
-        )
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
+        """See `Hosts`."""
+        plays = [partial(play, job, self._modules, needs) for job in jobs]
+        wiring = Wiring(self._base_port, link.relay())
+        return launch(plays, hubs=needs.hubs, wiring=wiring, preload=needs.modules)
 
 
 class SeveralHosts:
     """This process is one party. Each run gets new TLS connections, and so a meter of its own."""
 
-    line = Line("hosts")
+    link = Link("hosts")
 
     def __init__(self, options: Options, agreed: Mapping[str, object]) -> None:
         assert options.index is not None
@@ -63,12 +62,13 @@ class SeveralHosts:
         ]
         self._runs = 0
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, line: Line = LOOPBACK) -> list[Result]:
+    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
+        """See `Hosts`."""
         needs.load()
         self._runs += 1
         settings = {**self._agreed, "the run that comes next": self._runs}
         network = connect(
-            self._me, self._contacts, self._identity, settings, star=not needs.backend
+            self._me, self._contacts, self._identity, settings, hubs=needs.hubs, packages=["cctree"]
         )
         with network:
             return [jobs[self._me](network)]
