@@ -81,7 +81,7 @@ def _labels(args: argparse.Namespace) -> "Labels":
     )
     for note in table.notes:
         print(in_flags(note), file=sys.stderr)
-    encode = encoder(table, tree.schema, tree.used, unseen=args.unseen)
+    encode = encoder(table, tree.schema, tree.used, unseen=args.unseen, assigning=True)
     clusters, ids = [], []
     for piece in table.pieces():
         try:

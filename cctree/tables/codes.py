@@ -37,12 +37,15 @@ def encode(
     attributes: Iterable[int] | None = None,
     *,
     unseen: Unseen = "refuse",
+    assigning: bool = False,
 ) -> Integers:
     """Codes as attributes by rows; 0 for the attributes that were not asked for.
 
-    "mark" gives a value outside the schema the code after its attribute's last.
+    "mark" gives a value outside the schema the code after its attribute's last. A finished tree's
+    schema cannot be changed, so when `assigning`, rare is also any value of under a twentieth.
     """
-    pieces = list(map(encoder(table, schema, attributes, unseen=unseen), table.pieces()))
+    encode_piece = encoder(table, schema, attributes, unseen=unseen, assigning=assigning)
+    pieces = list(map(encode_piece, table.pieces()))
     return pieces[0] if len(pieces) == 1 else np.hstack(pieces)
 
 
@@ -52,6 +55,7 @@ def encoder(
     attributes: Iterable[int] | None = None,
     *,
     unseen: Unseen = "refuse",
+    assigning: bool = False,
 ) -> Callable[[Table], Integers]:
     """`encode` for each piece of this table. What is rare is judged by the whole table."""
     if unseen not in ("refuse", "mark"):
@@ -64,8 +68,9 @@ def encoder(
         for index, counts in unlisted.items():
             if len(counts) <= MAX_VALUES:
                 counts.update(_unlisted(columns[name_key(wanted[index].name)], wanted[index]))
+    common = max(RARE_ROWS, len(table) // 20 * assigning)
     for index, counts in unlisted.items():
-        wanted[index] = _catching(wanted[index], counts, len(table))
+        wanted[index] = _catching(wanted[index], counts, len(table), common)
     return partial(_encode, schema=schema, attributes=wanted, unseen=unseen)
 
 
@@ -132,13 +137,13 @@ def _unlisted(column: Column, attribute: Attribute) -> dict[str, int]:
     return dict(zip(column.texts.take(places).to_pylist(), rows[places].tolist(), strict=True))
 
 
-def _catching(attribute: Attribute, unlisted: Counter[str], rows: int) -> Attribute:
+def _catching(attribute: Attribute, unlisted: Counter[str], rows: int, common: int) -> Attribute:
     """With the table's rare values as words for the catch-all, unless it is the wrong column."""
     wrong = len(unlisted) > MAX_VALUES or mostly_different(len(unlisted), rows)
     if wrong or (attribute.bins and misread(unlisted, rows)) or attribute.other is None:
         return attribute
     totals = attribute.pooled(unlisted)
-    rare = ((v, attribute.other) for v in unlisted if totals[attribute.key(v)] < RARE_ROWS)
+    rare = ((v, attribute.other) for v in unlisted if totals[attribute.key(v)] < common)
     return replace(attribute, same=(*attribute.same, *rare))
 
 
@@ -161,8 +166,8 @@ def _outside(table: Table, column: Column, attribute: Attribute, codes: Integers
         )
     if attribute.other is not None:
         remedy += (
-            f" The catch-all {shown(attribute.other)} takes only values of fewer than {RARE_ROWS} "
-            "rows, and only in a column that otherwise fits."
+            f" The catch-all {shown(attribute.other)} takes only rare values, such as those of "
+            f"fewer than {RARE_ROWS} rows, and only in a column that otherwise fits."
         )
     others = f" This column has {len(rows):,} cells outside the schema." if len(rows) > 1 else ""
     return UnlistedValueError(

@@ -234,3 +234,14 @@ def test_labels_cannot_steer_a_terminal():
 
     write_labels(terminal := Terminal(), Labels(np.array([3]), ["\x1b[2J"]), "id")
     assert terminal.getvalue() == "id,cluster\n\ufffd[2J,3\n"
+
+
+def test_a_folded_value_that_is_still_rare_does_not_stop_assigning(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("old.csv").write_text("a,b\n" + "x,u\ny,v\n" * 20 + "z,u\n")
+    assert main(["schema", "old.csv", "--out", "schema.json"]) == 0
+    assert main(["fit", "old.csv", "--schema", "schema.json", "--out", "tree"]) == 0
+    for common, status in ((500, 0), (20, 1)):
+        Path("new.csv").write_text("a,b\n" + "x,u\n" * common + "z,u\n" * 15)
+        assert main(["assign", "tree", "new.csv"]) == status
+    assert "'z' is not in the schema" in capsys.readouterr().err
