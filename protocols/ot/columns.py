@@ -5,6 +5,7 @@ Holds:  each computing party, additive shares modulo 256 of the sets' members m,
 Learns: each, shares of m * e, added up over a range of values or over the items.
 Costs:  one round to narrow and two to count. A byte for each set, item and column, however many
         values it has; two if a third party owns it. Once, the keys of `punctured`.
+        The set of all items is public, and needs neither.
 From:   Beaver's multiplication (Crypto 1991), with the correlation of a distributed point function
         (Gilboa and Ishai, Eurocrypt 2014).
 
@@ -64,11 +65,12 @@ class OtColumns:
             return sums.swapaxes(1, 2).reshape(len(requests), -1)
 
         narrowed = np.empty((len(which), sets.shape[1]), np.uint8)
-        for batch in self._schedule.batches(which, columns):
+        for batch in self._schedule.batches(which, columns, sets is not self.everything):
             for slab, shares, opened in self._multiply(sets, batch, add_ranges):
                 if opened is not None:
                     below = _running_sums(self._indicators(slab.run))
-                    shares += opened * (below[high[slab.requests]] - below[low[slab.requests]])
+                    within = below[high[slab.requests]] - below[low[slab.requests]]
+                    shares = shares + opened * within
                 narrowed[slab.requests, slab.run.items] = shares
         return narrowed
 
@@ -80,7 +82,7 @@ class OtColumns:
 
         lengths = self._shares.columns.widths[columns]
         starts, counts = np.cumsum(lengths) - lengths, np.zeros(lengths.sum(), np.uint64)
-        for batch in self._schedule.batches(which, columns):
+        for batch in self._schedule.batches(which, columns, sets is not self.everything):
             sums = [
                 shares if opened is None else shares + _dot(opened, self._indicators(slab.run))
                 for slab, shares, opened in self._multiply(sets, batch, add_groups)
@@ -104,6 +106,11 @@ class OtColumns:
 
         A block of pads serves 16 sets. `add` gets them as (values, items of a group, groups, 16).
         """
+        if sets is self.everything:  # m is public, so r may be 0
+            for slab in batch.slabs:
+                shape = len(slab.requests), slab.run.groups * GROUP_ITEMS
+                yield slab, np.zeros(1, np.uint8), np.ones(shape, np.uint8)
+            return
         side, held = self._shares.side, self._shares.held
         keys, sign = self._keys_for(batch), np.uint8(255 if side else 1)
         sums, masked = [], []
@@ -159,14 +166,14 @@ class CountedColumns:
 
     def narrow(self, sets: Array, which: Integers, ranges: Integers) -> Array:
         """Sets of no items."""
-        for batch in self._schedule.batches(which, ranges[:, 0]):
-            self._multiply(batch)
+        for batch in self._schedule.batches(which, ranges[:, 0], sets is not self.everything):
+            self._multiply(sets, batch)
         return sets[which]
 
     def count(self, sets: Array, which: Integers, columns: Integers, width: int) -> Array:
         """Zeros."""
-        for batch in self._schedule.batches(which, columns):
-            self._multiply(batch)
+        for batch in self._schedule.batches(which, columns, sets is not self.everything):
+            self._multiply(sets, batch)
             sums = sum(len(s.requests) * s.run.groups * s.run.values for s in batch.slabs)
             if width > 8:
                 self._tally(sums * (width - 8 + 1), sums, 1)
@@ -177,7 +184,9 @@ class CountedColumns:
         self._tally(*shuffle_cost(self._columns, self._held, width))
         return np.zeros((self._columns.items, (self._columns.widths - 1).sum()), np.uint8)
 
-    def _multiply(self, batch: Batch) -> None:
+    def _multiply(self, sets: Array, batch: Batch) -> None:
+        if sets is self.everything:
+            return
         holders = self._held.sum(axis=0).tolist()
         keys = sum(run.keys * holders[run.column] for run in batch.new)
         groups = sum(len(s.sets) * s.run.groups * holders[s.run.column] for s in batch.slabs)

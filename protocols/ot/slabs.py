@@ -63,7 +63,7 @@ class Schedule:
         self.kept: set[Run] = set()
         self._widths, self._room = widths, _KEYS_KEPT
 
-    def batches(self, which: Integers, columns: Integers) -> Iterator[Batch]:
+    def batches(self, which: Integers, columns: Integers, keyed: bool) -> Iterator[Batch]:
         """Columns take turns, so that a batch sends about as much in both directions."""
         batch, size = Batch(), 0
         for slab in sorted(self._slabs(which, columns), key=lambda slab: slab.run.start):
@@ -73,7 +73,7 @@ class Schedule:
             run = slab.run
             batch.slabs.append(slab)
             size += len(slab.requests) * run.groups * (GROUP_ITEMS + BLOCK_BYTES * run.values)
-            if run not in self.kept and run not in batch.new:
+            if keyed and run not in self.kept and run not in batch.new:
                 batch.new[run] = None
                 size += run.keys * BLOCK_BYTES
                 if run.keys <= self._room:

@@ -85,10 +85,13 @@ def test_narrowing_twice_and_counting_equals_doing_it_in_the_clear(
 
 def test_groups_whose_items_all_have_one_value_do_not_wrap():
     def job(shared, _):
-        return shared.count(shared.everything, np.zeros(3, int), np.arange(3), WIDTH)
+        both = shared.everything, shared.everything.copy()  # a copy counts as secret
+        return np.array(
+            [shared.count(sets, np.zeros(3, int), np.arange(3), WIDTH) for sets in both]
+        )
 
     shares = on_ot(job, np.ones((3, 1000), np.uint16), np.full(3, 2), np.arange(3))
-    assert (sum(shares) % 2**WIDTH).tolist() == [0, 1000] * 3
+    assert (sum(shares) % 2**WIDTH).tolist() == [[0, 1000] * 3] * 2
 
 
 @pytest.mark.parametrize("held", [(True, False), (False, True), (True, True)])
