@@ -134,7 +134,8 @@ class CCTree(ClusterMixin, BaseEstimator):
         schema = self.tree_.schema
         names = [schema.names[index] for index in attributes]
         table = read_table(X, schema=schema, ignore=self.ignore, columns=names)
-        return map(encoder(table, schema, attributes, unseen="mark"), table.pieces())
+        encode = encoder(table, schema, attributes, unseen="mark", assigning=True)
+        return map(encode, table.pieces())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -58,7 +58,7 @@ def test_too_few_rows_are_refused():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"sensitive": ()}, "needs a sensitive column"),
+        ({"sensitive": ()}, "needs a column to protect"),
         ({"sensitive": ("ward",), "public": ("Ward",)}, "both public and sensitive"),
         ({"sensitive": ("wart",)}, "'wart', which is not an attribute"),
         ({"sensitive": WARDS.names}, "needs a public one"),
