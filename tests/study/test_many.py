@@ -11,16 +11,18 @@ from tests.protocols.network.support import free_address
 from tests.study.support import cctree, root, run_in_threads
 
 
-def write_study_of_three(flags):
+def write_study_of_three(tree, flags=""):
     """Party a has no address: it dials the two that compute."""
     b, c = (f"--party {name} {free_address()} {name}.crt" for name in "bc")
-    line = f"study --schema schema.json --exact --max-rows 300 --party a a.crt {b} {c} {flags}"
+    line = (
+        f"study --schema schema.json --exact --max-rows 300 --party a a.crt {b} {c} {tree} {flags}"
+    )
     assert cctree(f"{line} --compute b c --out study.toml --overwrite") == 0
-    assert cctree("fit all.csv --schema schema.json --clusters 3 --out central --overwrite") == 0
+    assert cctree(f"fit all.csv --schema schema.json {tree} --out central --overwrite") == 0
 
 
 def test_three_horizontal_holders(parties):
-    write_study_of_three("--clusters 3")
+    write_study_of_three("--min-size 100")
     table = pd.read_csv("all.csv", dtype=str)
     for n, name in enumerate("abc"):
         table[n::3].to_csv(f"{name}.csv", sep="~", index=False)
@@ -42,9 +44,7 @@ def columns(parties):
     return {n: f.assign(**{f"id-{n}": f.index.map(spelling[n].format)}) for n, f in held.items()}
 
 
-VERTICAL = "--clusters 3 --partition vertical --id id " + " ".join(
-    f"--holds {n} {n}.json" for n in "abc"
-)
+VERTICAL = "--partition vertical --id id " + " ".join(f"--holds {n} {n}.json" for n in "abc")
 
 
 def sides_with(columns, **options):
@@ -52,7 +52,9 @@ def sides_with(columns, **options):
 
 
 def test_three_vertical_holders_grow_a_tree_and_label_new_rows(columns):
-    write_study_of_three(f"{VERTICAL} --match intersection --reveal labels --labels-to a")
+    write_study_of_three(
+        "--clusters 3", f"{VERTICAL} --match intersection --reveal labels --labels-to a"
+    )
     expected = pd.read_csv("central/labels.csv").cluster
     grown = [run.result() for run in run_in_threads(*sides_with(columns))]
     assert root("out-0") == root("central")
@@ -72,10 +74,10 @@ def test_three_vertical_holders_grow_a_tree_and_label_new_rows(columns):
 
 
 def test_new_rows_need_a_receiver_and_one_tree(columns):
-    write_study_of_three(VERTICAL)
+    write_study_of_three("--clusters 3", VERTICAL)
     with pytest.raises(InputError, match="labels to nobody"):
         sides_with(columns, assign="central")
-    write_study_of_three(f"{VERTICAL} --reveal labels --labels-to a")
+    write_study_of_three("--clusters 3", f"{VERTICAL} --reveal labels --labels-to a")
     assert cctree("fit all.csv --ignore doors --out other") == 0
     with pytest.raises(InputError, match="another schema"):
         sides_with(columns, assign="other")
