@@ -140,7 +140,7 @@ def _contact(words: list[str]) -> "Contact":
     from protocols.network.identity import load_certificate
 
     match words:
-        case [name, certificate]:
+        case [name, certificate] if ":" not in certificate or Path(certificate).exists():
             return Contact(name, None, load_certificate(Path(certificate)))
         case [name, address, certificate]:
             return Contact(name, Address.parse(address), load_certificate(Path(certificate)))

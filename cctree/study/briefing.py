@@ -10,7 +10,6 @@ from cctree.tree.tree import Tree
 from cctree.views.facts import setting
 from cctree.views.page import render_page
 from cctree.views.wording import counted, visible
-from protocols.network.identity import fingerprint
 
 _COLUMNS_IN_TEXT, _COLUMNS_ON_PAGE = 10, 60  # local: any more are only counted
 
@@ -42,14 +41,10 @@ class Briefing:
         return render_page(
             "briefing.html",
             style="briefing.css",
-            title=plan.named(range(len(plan.names))),
+            parties=len(plan.names),
             fingerprint=study.fingerprint,
-            terms=list(self._terms(_COLUMNS_ON_PAGE)),
+            terms=[("Parties", _parties(study)), *self._terms(_COLUMNS_ON_PAGE)],
             revealed=revealed(plan, self.assign),
-            parties=[
-                (contact.name, _role(study, party), fingerprint(contact.certificate))
-                for party, contact in enumerate(study.contacts)
-            ],
         )
 
     def _terms(self, most_columns: int) -> Iterator[tuple[str, str]]:
@@ -126,7 +121,10 @@ def _trust(plan: Plan) -> str:
     return f"Every party must run cctree unchanged.{pair} {setting(plan)} ({trust_model(plan)})."
 
 
-def _role(study: Study, party: int) -> str:
-    data = "Brings data" if party < study.plan.holders else "Helps, without data"
-    address = study.contacts[party].address
-    return f"{data}; {f'listens at {address}' if party in study.listeners else 'opens no port'}"
+def _parties(study: Study) -> str:
+    plan = study.plan
+    text = f"{plan.named(range(plan.holders))} bring data."
+    if plan.helpers:
+        text += f" Helping, without data: {plan.named(range(plan.holders, len(plan.names)))}."
+    ports = (f"{plan.names[party]} at {study.contacts[party].address}" for party in study.listeners)
+    return f"{text} Only these open a port: {', '.join(ports)}."

@@ -197,6 +197,7 @@ def test_a_shared_column_goes_to_the_second_party_and_labels_to_the_named(drafts
     ("flags", "message"),
     [
         ("a.crt", "the same certificate"),
+        ("b.crt --party c h:3", "NAME HOST:PORT CERTIFICATE"),
         ("b.crt more", "NAME HOST:PORT CERTIFICATE"),
         ("b.crt --clusters 2 --epsilon 1", "not both"),
         ("b.crt --describe size", "--clusters"),
