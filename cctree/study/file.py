@@ -1,19 +1,18 @@
 """A study as a TOML file that people can review, comment on and edit."""
 
 import base64
-import dataclasses
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from msgspec import Struct, defstruct
+from msgspec import Struct
 
 from cctree.criterion import Thresholds
 from cctree.joint.method import Method
 from cctree.joint.plan import Plan, protocol_of
 from cctree.records import parse
-from cctree.schema import Attribute, Schema
+from cctree.schema import Schema
 from cctree.study.study import (
     Study,
     computing_pair,
@@ -36,18 +35,11 @@ class _Party(Struct, forbid_unknown_fields=True):
     helper: bool = False
 
 
-# Only the keys are checked here; the schema checks what they hold.
-_KEYS = [(field.name, Any, None) for field in dataclasses.fields(Attribute)]
-_Attribute: Any = defstruct(
-    "_Attribute", [*_KEYS, ("held_by", str, "")], forbid_unknown_fields=True
-)
-
-
 class _File(Struct, forbid_unknown_fields=True):
     format: int
     max_rows: int
     party: list[_Party]
-    attribute: list[_Attribute]
+    attribute: list[dict[str, Any]]  # the schema's entries, which it checks itself
     clusters: int | None = None
     epsilon: float | None = None
     exact: bool = False
@@ -144,11 +136,8 @@ def _study_from(document: dict[str, Any]) -> Study:
         label_receivers=party_indices(file.labels_to, names, "labels_to"),
         **{key: getattr(file, key) for key in _File.__struct_fields__ if hasattr(Method, key)},
     )
-    entries = document["attribute"]
-    if not method.vertical and any("held_by" in entry for entry in entries):
-        raise InputError('The key held_by is for a study with partition = "vertical".')
-    owners = _take_owners(entries, names) if method.vertical else ()
-    schema, pair = Schema.from_json(entries), computing_pair(file.compute, names, "compute")
+    owners = _take_owners(file.attribute, names) if method.vertical else ()
+    schema, pair = Schema.from_json(file.attribute), computing_pair(file.compute, names, "compute")
     plan = Plan(schema, method, file.max_rows, names, owners, sum(helpers), pair)
     require_chosen_trust(plan, bool(pair))
     return Study(plan, contacts, file.silence_limit)
@@ -164,7 +153,7 @@ def _take_owners(entries: list[dict[str, Any]], names: tuple[str, ...]) -> tuple
     for number, entry in enumerate(entries, 1):
         if "held_by" not in entry:
             raise InputError(f"The key held_by is missing from attribute {number}; add it.")
-    return tuple(party_index(entry.pop("held_by"), names, "held_by") for entry in entries)
+    return tuple(party_index(str(entry.pop("held_by")), names, "held_by") for entry in entries)
 
 
 def _contact_from(party: _Party) -> Contact:

@@ -31,6 +31,7 @@ from protocols.network.signatures import Signer
 
 _BYTES_A_LABEL = 16  # local: a row's number and its cluster, as text
 _UNSIGNED = "The results are complete, but signing the record was cut short. Ask for a partner's."
+_UNLABELLED = "Memory ran out while labelling your rows. Label them in parts with `cctree assign`."
 
 
 class Party:
@@ -111,12 +112,15 @@ class Party:
                 outcome = self._take_part(network, progress, notify)
                 learnt = revealed(plan, self.assign)
                 outcome = with_record(outcome, self.study, learnt, self._signer, network)
-        except KeyboardInterrupt:
+        except (Exception, KeyboardInterrupt):  # once there is a result, nothing may cost it
             if outcome is None:
                 raise
             outcome = replace(outcome, notes=(*outcome.notes, _UNSIGNED))
         with uninterrupted():
-            outcome = joint.with_own_labels(outcome, plan.names[self._me], self._rows)
+            try:
+                outcome = joint.with_own_labels(outcome, plan.names[self._me], self._rows)
+            except MemoryError:
+                outcome = replace(outcome, notes=(*outcome.notes, _UNLABELLED))
             outcome = replace(outcome, notes=(*self.notes, *outcome.notes))
             if folder:
                 folder.save(outcome, report=self.assign is None)

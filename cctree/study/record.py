@@ -133,7 +133,7 @@ def _faults(record: dict[str, Any], folder: Path, study: Study) -> Iterator[str]
 def _load(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no {path}. Give the folder of results of `cctree party`.")
-    record = None
+    record: Any = None
     with suppress(ValueError, RecursionError):
         record = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     match record:
