@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from cctree.spelling import listed, shown
 from cctree.study.study import Study
 from cctree.tree.file import dump_tree
 from cctree.tree.tree import Tree
+from cctree.version import VERSION
 from cctree.views.results import PROFILES, RECORD, TREE, dump_profiles
 from cctree.views.wording import printable
 from protocols.errors import InputError, PeerError
@@ -36,7 +36,7 @@ _TIME = struct.Struct("<I")  # seconds since 1970, which last until 2106
 
 def versions() -> dict[str, Any]:
     """Parties must agree on these too, since each words the record for itself."""
-    return {"cctree": version("cctree"), "wire": WIRE_VERSION}
+    return {"cctree": VERSION, "wire": WIRE_VERSION}
 
 
 def tree_digest(tree: Tree) -> str:
