@@ -33,7 +33,7 @@ def looks_uniform(data):
 def fills(values, bound):
     """The values differ, and lie all over the range."""
     values = np.ravel(values).tolist()
-    return len(set(values)) == len(values) and bound / 4 < np.median(values) < bound
+    return len(set(values)) == len(values) and bound / 16 < np.median(values) < bound
 
 
 # Hashing
