@@ -70,6 +70,27 @@ def to_numbers(circuits: Circuits, bits: Bits, width: int) -> Numbers:
     return circuits.select(bits.reshape(-1), ones, width).reshape(bits.shape)
 
 
+def times(circuits: Circuits, factors: Bits, numbers: Numbers, width: int) -> Numbers:
+    """n factors, given as rows of bits, lowest first, times each row of (rows, n) numbers."""
+    places = 1 << np.arange(len(factors), dtype=np.uint64)[:, None]
+    doubled = (numbers.reshape(len(numbers), 1, -1) * places).reshape(len(numbers), -1)
+    terms = circuits.select(factors.reshape(-1), doubled, width)
+    return terms.reshape(len(numbers), *factors.shape).sum(axis=1)
+
+
+def top_bits(circuits: Circuits, bits: Bits, size: int) -> tuple[Bits, Bits, Bits]:
+    """Cut as few low bits off each number as leave `size`.
+
+    Returns those that are left; which of the low bits were cut; and the values of those, or else 0.
+    """
+    # Bit i is cut if there is a bit from size + i up. Each cut slides the window up by one.
+    cut = running_or(circuits, bits[size:][::-1])[::-1]
+    windows = bits[np.add.outer(np.arange(size), np.arange(len(cut) + 1))]
+    changes = concatenate((windows[:, 1:] - windows[:, :-1], windows[:1, :-1]))
+    made = circuits.and_(cut.reshape(-1), changes.reshape(size + 1, -1)).reshape(changes.shape)
+    return sum((made[:-1, step] for step in range(len(cut))), windows[:, 0]), cut, made[-1]
+
+
 def place_values(rows: Numbers) -> Numbers:
     """The sum of row i times 2^i."""
     return (rows * (1 << np.arange(len(rows), dtype=np.uint64))[:, None]).sum(axis=0)

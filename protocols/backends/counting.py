@@ -76,6 +76,14 @@ class CountingCircuits(ClearCircuits):
         self._count("widen", len(numbers), [()], bits, width)
         return _zeros(len(numbers))
 
+    def truncate(self, numbers: Array, shift: int, bits: int, width: int) -> Array:
+        self._count("truncate", len(numbers), [()], shift, bits, width)
+        return _zeros(len(numbers))
+
+    def multiply(self, numbers: Array, others: Array, width: int) -> Array:
+        self._count("multiply", len(numbers), [(), ()], width)
+        return _zeros(len(numbers))
+
     def square(self, numbers: Array, bits: int, width: int) -> Array:
         self._count("square", len(numbers), [()], bits, width)
         return _zeros(len(numbers))

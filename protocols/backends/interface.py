@@ -54,6 +54,15 @@ class Circuits(Protocol):
     def widen(self, numbers: Numbers, bits: int, width: int) -> Numbers:
         """n numbers from 0 to below 2^bits, right modulo 2^(bits + 1), made right in `width`."""
 
+    def truncate(self, numbers: Numbers, shift: int, bits: int, width: int) -> Numbers:
+        """Such numbers as `widen` takes, without their lowest `shift` bits, and perhaps 1 less.
+
+        Whether it is 1 less may depend on the shares, so it must not show in what is opened.
+        """
+
+    def multiply(self, numbers: Numbers, others: Numbers, width: int) -> Numbers:
+        """n products."""
+
     def square(self, numbers: Numbers, bits: int, width: int) -> Numbers:
         """The squares of such numbers as `widen` takes."""
 

@@ -60,6 +60,12 @@ class OtCircuits:
     def widen(self, numbers: Array, bits: int, width: int) -> Array:
         return widening.widen(self.transfers, numbers, bits, width)
 
+    def truncate(self, numbers: Array, shift: int, bits: int, width: int) -> Array:
+        return widening.widen(self.transfers, numbers, bits, width, shift)
+
+    def multiply(self, numbers: Array, others: Array, width: int) -> Array:
+        return widening.multiply(self.transfers, numbers, others, width)
+
     def square(self, numbers: Array, bits: int, width: int) -> Array:
         return widening.square(self.transfers, numbers, bits, width)
 

@@ -51,6 +51,12 @@ class ClearCircuits:
     def widen(self, numbers: Array, bits: int, width: int) -> Array:
         return numbers & (1 << bits) - 1
 
+    def truncate(self, numbers: Array, shift: int, bits: int, width: int) -> Array:
+        return self.widen(numbers, bits, width) >> shift
+
+    def multiply(self, numbers: Array, others: Array, width: int) -> Array:
+        return numbers * others
+
     def square(self, numbers: Array, bits: int, width: int) -> Array:
         return self.widen(numbers, bits, width) ** 2
 

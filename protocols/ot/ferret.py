@@ -41,6 +41,7 @@ class Ferret:
     ) -> None:
         self._network, self._peer, self._seed, self._offset = network, peer, seed, offset
         self._hash = Hash(derive(seed, "trees"))
+        self._outputs = np.empty((OUTPUTS, 2), np.uint64)
         self._largest = 0  # of the counts asked for
         self._extend(reserve)
 
@@ -54,16 +55,17 @@ class Ferret:
         self._made = next(self._making)
 
     def take(self, count: int) -> Blocks:
-        """The next `count` transfers. The caller may change them."""
+        """The next `count` transfers."""
         self._largest = max(self._largest, count)
-        parts = []
-        while count > YIELD - self._taken:
-            count -= YIELD - self._taken
-            parts.append(self._up_to(OUTPUTS)[self._taken : YIELD])
-            self._extend(self._outputs[YIELD:].copy())
-        start, self._taken = self._taken, self._taken + count
-        last = self._up_to(self._taken)[start:]
-        return np.concatenate((*parts, last)) if parts else last
+        blocks, filled = np.empty((count, 2), np.uint64), 0
+        while filled < count:
+            if self._taken == YIELD:
+                self._extend(self._up_to(OUTPUTS)[YIELD:].copy())
+            start, self._taken = self._taken, min(self._taken + count - filled, YIELD)
+            made = self._up_to(self._taken)[start:]
+            blocks[filled : filled + len(made)] = made
+            filled += len(made)
+        return blocks
 
     def code(self, group: int) -> Array:
         """For each of a group's outputs, the entries of the secret that it adds up."""
@@ -71,7 +73,7 @@ class Ferret:
 
     def _extend(self, reserve: Blocks) -> None:
         transfers = reserve[DIMENSION:].reshape(GROUPS, DEPTH, _TREES, 2)
-        leaves = np.empty((GROUPS, 1 << DEPTH, _TREES, 2), np.uint64)
+        leaves = self._outputs.reshape(GROUPS, 1 << DEPTH, _TREES, 2)
         noise: Iterable[Blocks] = leaves
         if self._offset is not None:
             grow = partial(halftree.grow, self._hash, self._offset)
@@ -80,7 +82,7 @@ class Ferret:
             message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
             regrow = partial(halftree.regrow, self._hash)
             noise = map(regrow, message.reshape(transfers.shape), transfers, leaves)
-        self._outputs, self._made, self._taken = leaves.reshape(-1, 2), 0, 0
+        self._made = self._taken = 0
         self._making = self._encode(reserve[:DIMENSION], noise)
 
     def _up_to(self, end: int) -> Blocks:

@@ -8,7 +8,7 @@ import pytest
 
 from cctree import criterion
 from cctree.joint.oblivious.xlogx import xlogx
-from protocols import gates
+from protocols import division, gates
 from protocols.backends import BACKENDS
 from protocols.backends.interface import MAX_DENOMINATOR, MAX_NUMERATOR
 from protocols.backends.ot import OtCircuits
@@ -49,6 +49,12 @@ def circuit_cases(circuits, me):
         for name, power in [("widen", 1), ("square", 2)]:
             wide = getattr(circuits, name)(narrow, bits, width)
             yield f"{name} {bits}", circuits.reveal(wide, width), x**power & 2 ** min(width, 63) - 1
+    for bits in [(12, 5, 8), (36, 16, 21)]:
+        d = np.array([0, 1, 2 ** (bits[1] - 1) + 1, 2 ** bits[1] - 1])
+        x = np.array([0, 2 ** bits[2] - 1, 2 ** bits[0] - 1, 0])
+        expected = [2 ** bits[2] - 1, *x[1:] // d[1:]]
+        found = division.quotients(circuits, shared(x), shared(d), bits, 30)
+        yield f"division {bits}", circuits.reveal(found, 30), expected
     for count in (1, 2, 5, 6, 27):
         x = rng.integers(7, size=(count, 3))
         yield f"highest {count}", circuits.reveal(highest(circuits, shared(x), 4), 3), x.max(axis=0)

@@ -6,6 +6,7 @@ import pytest
 from cctree.joint.oblivious.xlogx import xlogx
 from protocols.backends.counting import CountingCircuits
 from protocols.backends.ot import OtCircuits
+from protocols.division import quotients
 from protocols.highest import first_highest
 from tests.support import in_threads
 
@@ -14,6 +15,7 @@ def every_operation(circuits, count):
     x = circuits.total(np.zeros(count, int))
     f = xlogx(circuits, x, 17, 48)
     first_highest(circuits, circuits.square(x, 14, 38).reshape(20, -1), 38)
+    quotients(circuits, x[:20], x[:20], (40, 17, 24), 30)
     circuits.reveal(f, 48, to=1)
     circuits.reveal(circuits.is_negative(x, 17), 1)
 

@@ -7,6 +7,8 @@ from cctree import criterion
 from cctree.joint.oblivious.xlogx import xlogx
 from protocols import highest
 from protocols.backends.ot import OtCircuits
+from protocols.backends.plain import ClearCircuits
+from protocols.division import quotients
 from tests.support import in_threads
 
 
@@ -76,6 +78,23 @@ def test_xlogx(party):
         x = party.rng.integers(2**bits, size=500) >> party.rng.integers(bits, size=500)
         f = xlogx(party.circuits, party.share(x, bits + 1), bits, 62)
         party.check(f, 62, criterion.xlogx(x))
+
+
+@between_two
+def test_division_is_exact(party):
+    sizes = [(1, 1, 0), (3, 2, 1), (14, 21, 0), (14, 30, 3), (15, 7, 0), (17, 24, 2), (31, 32, 0)]
+    for divisor_bits, quotient_bits, shift in sizes:
+        d, q = (party.rng.integers(2**bits, size=400) for bits in (divisor_bits, quotient_bits))
+        d = np.maximum(d >> party.rng.integers(divisor_bits, size=len(d)), 1)
+        d[:20], d[20:40], q[::4], q[1::8] = 2**divisor_bits - 1, 2 ** (divisor_bits - 1), 0, 1
+        q[::3] = 2**quotient_bits - 1
+        x = q * (d << shift) + party.rng.integers(2, size=len(d)) * ((d << shift) - 1)
+        x[-1], d[-1], q[-1] = 0, 0, 2**quotient_bits - 1
+        bits = int(x.max()).bit_length(), divisor_bits, quotient_bits
+        shares = party.share(x, bits[0] + 1), party.share(d, divisor_bits + 1)
+        party.check(quotients(party.circuits, *shares, bits, 40, shift), 40, q)
+        clear = quotients(ClearCircuits(), x.astype("u8"), d.astype("u8"), bits, 40, shift)
+        assert np.array_equal(clear, q)
 
 
 @pytest.mark.parametrize("spare", [0, 10**9])

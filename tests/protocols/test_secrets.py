@@ -165,6 +165,7 @@ _OPERATIONS = {
     "select": lambda circuits, x: circuits.select(x[0], x, 40),
     "widen": lambda circuits, x: circuits.widen(x[0], 8, 40) >> 9,
     "square": lambda circuits, x: circuits.square(x[0], 8, 40) >> 1,
+    "multiply": lambda circuits, x: circuits.multiply(x[0], x[1], 40),
     "running and": lambda circuits, x: circuits.running_and(x),
     "bits": lambda circuits, x: circuits.to_bits(x[0], 17)[1:],
     "short sign": lambda circuits, x: circuits.is_negative(x[0], 5),

@@ -32,13 +32,7 @@ def xlogx_of_wide(circuits: Circuits, counts: Numbers, bits: int, width: int) ->
     if bits <= WINDOW_BITS:
         return circuits.look_up(x, [_WHOLE[: 1 << bits]], width)[0]
 
-    # Bit i is cut if x has a bit from 12 + i up. Each cut slides the window up by one.
-    cut = gates.running_or(circuits, x[WINDOW_BITS:][::-1])[::-1]
-    windows = x[np.add.outer(np.arange(WINDOW_BITS), np.arange(len(cut) + 1))]
-    changes = concatenate((windows[:, 1:] - windows[:, :-1], windows[:1, :-1]))
-    made = circuits.and_(cut.reshape(-1), changes.reshape(len(changes), -1)).reshape(changes.shape)
-    window, rest = sum((made[:-1, step] for step in range(len(cut))), windows[:, 0]), made[-1]
-
+    window, cut, rest = gates.top_bits(circuits, x, WINDOW_BITS)
     entries = circuits.look_up(window, [_WHOLE, _SLOPE], width)
     whole, slope = entries[0], entries[1]
     places = 1 << np.arange(len(cut), dtype=np.uint64)[:, None]  # 2^s is 1 plus those of the cuts

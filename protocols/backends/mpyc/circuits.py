@@ -56,6 +56,15 @@ class MpycCircuits:
     def widen(self, numbers: Secure, bits: int, width: int) -> Secure:
         return numbers
 
+    def truncate(self, numbers: Secure, shift: int, bits: int, width: int) -> Secure:
+        if not shift:
+            return numbers
+        rest = gates.place_values(self.to_bits(numbers, shift))
+        return (numbers - rest) * pow(2, -shift, self._prime)
+
+    def multiply(self, numbers: Secure, others: Secure, width: int) -> Secure:
+        return numbers * others
+
     def square(self, numbers: Secure, bits: int, width: int) -> Secure:
         return numbers * numbers
 
