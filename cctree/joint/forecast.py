@@ -29,7 +29,7 @@ class Forecast:
         rows = " to ".join(dict.fromkeys(f"{count:,}" for count in self.rows))
         text = (
             f"Forecast for {rows} rows: {_megabytes(low.bytes, high.bytes)} in "
-            f"{_span(rough(low.rounds), rough(high.rounds))} rounds. That takes "
+            f"{_span(rough(int(low.rounds)), rough(math.ceil(high.rounds)))} rounds. That takes "
             f"{_span(rough_time(low.seconds), rough_time(high.seconds))} on one machine, and "
             f"{_span(rough_time(_between_sites(low)), rough_time(_between_sites(high)))} at "
             f"{ROUND_TRIP * 1e3:g} ms and {BITS_A_SECOND / 1e6:g} Mbit/s."
@@ -80,7 +80,10 @@ def advice(whole: Forecast, at_least: float) -> str:
 
 
 def _enough(budget: int) -> str:
-    return f"Whatever the data, {budget / 1e6:,.0f} MB is enough: give `budget_bytes={budget}`."
+    return (
+        f"Whatever the data, {budget / 1e6:,.0f} MB is enough: "
+        f"give the fit or the study `budget_bytes={budget}`."
+    )
 
 
 def _cheaper(settings: tuple[str, ...]) -> str:
@@ -99,7 +102,9 @@ def _rounded_up(sent: float) -> int:
 
 
 def _megabytes(low: float, high: float) -> str:
-    return f"{_span(rough(low / 1e6), rough(high / 1e6))} MB"
+    if high < 1e5:
+        return "under 0.1 MB"
+    return f"{_span(rough(max(low, 1e3) / 1e6), rough(high / 1e6))} MB"
 
 
 def _span(low: str, high: str) -> str:

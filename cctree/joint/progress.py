@@ -69,10 +69,9 @@ class Watch:
             text = f"{step.name}: {int(100 * done)}% done, about {rough_time(left)} of it left."
         if not (self.whole and traffic and self._share):
             return text
-        low, high = (
-            (now - self._began) * (sent * self._share / traffic - 1) for sent in self.whole()
-        )
-        if high <= left:
+        least, most = (sent * self._share / traffic for sent in self.whole())
+        low, high = ((now - self._began) * (times - 1) for times in (least, most))
+        if high <= left or least > 10:  # the start is mostly set-up, and says little of the pace
             return text
         return f"{text} The run has {rough_time(max(low, left))} to {rough_time(high)} left."
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -169,34 +169,45 @@ def _cluster_prices(plan: Plan, rows: int) -> list[Work]:
     return [*prices, prices[-1]]
 
 
+class _TreePrices(NamedTuple):
+    start: Work  # all up to the root's verdict
+    size_test: Work  # of a node below it
+    verdict: Work  # of such a node, were all columns unused
+    by_rows: float = 0  # the part of a verdict that goes by rows and attributes, and not by values
+
+
 def _tree_work(plan: Plan, rows: int, layers: list[Layer]) -> Work:
     """Of the papers' tree."""
-    work, a_size_test, a_node = _tree_prices(plan, rows if plan.method.vertical else 0)
-    work += a_size_test.widened(layers[0].nodes)
-    for layer in layers[1:]:
-        work += a_node.widened(layer.large * layer.share) + a_size_test.widened(layer.nodes)
+    start, size_test, verdict, by_rows = _tree_prices(plan, rows if plan.method.vertical else 0)
+    work, attributes = start + size_test.widened(layers[0].nodes), (plan.schema.widths > 1).sum()
+    for above, layer in enumerate(layers[1:]):
+        share = by_rows * (1 - above / attributes) + (1 - by_rows) * layer.share
+        work += verdict.widened(layer.large * share) + size_test.widened(layer.nodes)
     return work
 
 
 @lru_cache(4)
-def _tree_prices(plan: Plan, rows: int) -> tuple[Work, Work, Work]:
-    """All up to the root's verdict; then for a node below it, its size test and its verdict."""
+def _tree_prices(plan: Plan, rows: int) -> _TreePrices:
     counting, root = Counting(plan, rows), Level.root(plan.schema)
     decider = decider_for(counting.circuits, plan, counting.data)
     decider.are_small(root)
-    if not root.unused.any():
-        return counting.work, Work(), Work()
-    decider.choose(root)
+    if root.unused.any():
+        decider.choose(root)
+    if root.unused.sum() < 2:
+        return _TreePrices(counting.work, Work(), Work())
     start, nodes = counting.work, max(3, min(_SAMPLE_COUNTS // plan.schema.columns, 64))
     children = root.below(root.candidates[:, root.lengths.argmin()])
     level = children.only(np.zeros(nodes, int))  # so many times the first child
     decider.are_small(level)
-    tested = counting.work
-    if level.unused.any():
-        decider.choose(level)
-    share = max(int(level.lengths[0].sum()), 1) / int(root.lengths.sum())
-    verdict = (counting.work - tested).widened(1 / (nodes * share))
-    return start, (tested - start).widened(1 / nodes), verdict
+    tested, sent, by_rows = counting.work, counting.bytes, counting.column_bytes
+    decider.choose(level)
+    share = level.lengths[0].sum() / root.lengths.sum()
+    return _TreePrices(
+        start,
+        (tested - start).widened(1 / nodes),
+        (counting.work - tested).widened(1 / (nodes * share)),
+        (counting.column_bytes - by_rows) / (counting.bytes - sent),
+    )
 
 
 def _most_for_labels(plan: Plan, rows: int) -> Work:
