@@ -76,9 +76,10 @@ def _by_invented_rows(plan: Plan) -> _Entries:
             "it can read the others' records off the result, which is exact and has no noise",
         )
     elif plan.backend and plan.backend.private:
+        about = "any one person's values" if plan.method.vertical else "any one person"
         yield (
-            "Any party, even with invented rows",
-            f"little about any one person: the above is differentially private at epsilon "
+            f"Any party, even with invented {'values' if plan.method.vertical else 'rows'}",
+            f"little about {about}: the above is differentially private at epsilon "
             f"{epsilon:g}. Each further run on the same people adds its epsilon to that",
         )
 
@@ -95,8 +96,15 @@ def _by_matching(plan: Plan) -> _Entries:
     if method.thresholds.epsilon:
         what += ". This lies outside epsilon: no noise hides it"
     yield plan.named(range(plan.holders)), what
+    if method.intersects:
+        yield (
+            "A party that brings invented IDs",
+            "which of them all the others hold, with or without noise in the result",
+        )
     if plan.helpers:
-        yield plan.named(range(plan.holders, len(plan.names))), "the number of rows used"
+        what = ", and from the bytes sent a weighted sum of the tables' numbers of rows"
+        helpers = plan.named(range(plan.holders, len(plan.names)))
+        yield helpers, "the number of rows used" + what * method.intersects
 
 
 def _by_backend(plan: Plan) -> _Entries:

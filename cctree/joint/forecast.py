@@ -28,7 +28,7 @@ class Forecast:
         low, high = self.low, self.high
         rows = " to ".join(dict.fromkeys(f"{count:,}" for count in self.rows))
         text = (
-            f"Forecast for {rows} rows: {_megabytes(low.bytes, high.bytes)} in "
+            f"Forecast for {rows} row{'s' * (self.rows[1] > 1)}: {_megabytes(low.bytes, high.bytes)} in "
             f"{_span(rough(int(low.rounds)), rough(math.ceil(high.rounds)))} rounds. That takes "
             f"{_span(rough_time(low.seconds), rough_time(high.seconds))} on one machine, and "
             f"{_span(rough_time(_between_sites(low)), rough_time(_between_sites(high)))} at "

@@ -38,7 +38,7 @@ def large_shape(problem: Problem, rows: int) -> list[Layer]:
     """Splits are lopsided, and few clusters are pure."""
     widths, room, fanout = _terms(problem, rows)
     possible = _possible(widths, room)[: math.ceil(2.6 * math.log(room, fanout)) + 2]
-    left, large = 1.8 * room / math.log(fanout), []
+    left, large = 2.3 * room / math.log(fanout), []
     for depth, most in enumerate(possible):
         large.append(min(most, max(1.0, left / (len(possible) - depth))))
         left -= large[-1]
