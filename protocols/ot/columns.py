@@ -102,7 +102,7 @@ class OtColumns:
     def _multiply(
         self, sets: Array, batch: Batch, add: Callable[[Array, Integers, Integers], Array]
     ) -> Iterator[tuple[Slab, Array, Array | None]]:
-        """By slab and request: our shares of r * e, added up, and m - r if we may know it.
+        """By slab and request: our shares of r * e as `add` sums them, and m - r if we are told.
 
         A block of pads serves 16 sets. `add` gets them as (values, items of a group, groups, 16).
         """
@@ -137,6 +137,7 @@ class OtColumns:
             yield slab, shares, members[slab.lanes] if told else None
 
     def _keys_for(self, batch: Batch) -> dict[Run, Blocks]:
+        """A run's keys are in the order of its pads, which makes both of their sums fast."""
         if not batch.new:
             return self._keys
         shares = [
@@ -202,7 +203,10 @@ def _running_sums(rows: Array) -> Array:
 
 
 def _dot(opened: Array, indicators: Array) -> Array:
-    """Inner products within each group, as (requests, groups, values). float32 holds them."""
+    """Inner products within each group, as (requests, groups, values).
+
+    They stay below 127 * 255^2 < 2^24, so float32, which BLAS multiplies fastest, is exact.
+    """
     left, right = (x.reshape(len(x), -1, GROUP_ITEMS).astype("f4") for x in (opened, indicators))
     products = left.swapaxes(0, 1) @ right.transpose(1, 2, 0)
     return products.swapaxes(0, 1).astype(np.int32).astype(np.uint8)
