@@ -43,7 +43,7 @@ def intersect(network: Network, strings: Strings) -> Integers:
 
 
 def align(network: Network, strings: Strings) -> Integers | None:
-    """If all hold the same set, an order of it that all share. Otherwise nothing else is learnt.
+    """If all hold the same set, an order of it that all share. Otherwise no message says more.
 
     What is intersected is one digest of each set. Unlike the digest, that gives no means to try
     guesses.
