@@ -1,3 +1,3 @@
 """The version of cctree, which is known even where the package is not installed."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cctree.study.file import load_study
 from cctree.tables import load_schema
-from cctree.tree.file import load_tree
+from cctree.tree.tree import Tree
 
 STORED = Path(__file__).parent / "stored"
 
@@ -25,6 +25,6 @@ def test_a_stored_study_opens_whole():
 
 
 def test_a_stored_tree_opens_whole():
-    tree = load_tree(STORED / "tree.json")
+    tree = Tree.load(STORED / "tree.json")
     assert tree.schema == load_schema(STORED / "schema.json")
     assert (tree.thresholds.min_size, tree.sizes.tolist()) == (2, [4, 1, 1, 1, 1])

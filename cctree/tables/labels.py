@@ -1,21 +1,30 @@
 """Each row's ID and cluster, as a CSV file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import Protocol, TextIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-if TYPE_CHECKING:
-    from cctree.joint.outcome import Labels
+from protocols.arrays import Integers
 
 _ROWS_AT_ONCE = 1 << 16  # local: fits in the cache
 
 
-def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | None) -> None:
+class Labelled(Protocol):
+    """Rows in their table's order, such as an outcome's `Labels`."""
+
+    @property
+    def clusters(self) -> Integers: ...
+
+    @property
+    def ids(self) -> Sequence[str] | None: ...
+
+
+def write_labels(file: Path | str | TextIO, labels: Labelled, id_column: str | None) -> None:
     """CSV of each row's ID, or else its number, and its cluster: empty if it has none."""
     if isinstance(file, str | os.PathLike):
         with Path(file).open("wb") as stream:
@@ -24,7 +33,7 @@ def write_labels(file: Path | str | TextIO, labels: "Labels", id_column: str | N
         file.writelines(str(block, "utf-8") for block in _blocks(labels, id_column, file.isatty()))
 
 
-def _blocks(labels: "Labels", id_column: str | None, terminal: bool) -> Iterator[bytes]:
+def _blocks(labels: Labelled, id_column: str | None, terminal: bool) -> Iterator[bytes]:
     """The header, and then many lines at a time, in UTF-8."""
     ids = labels.ids
     if ids is not None and not isinstance(ids, pa.Array):

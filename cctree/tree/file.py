@@ -80,18 +80,6 @@ def parse_nodes(text: str | bytes, kind: type[Kind]) -> Kind:
     raise InputError("This is not a tree. Give the tree.json that a run wrote.")
 
 
-def load_tree(path: Path) -> Any:
-    from cctree.tree.tree import Tree
-
-    return Tree.load(path)
-
-
-def parse_tree(text: str | bytes) -> Any:
-    from cctree.tree.tree import Tree
-
-    return Tree.parse(text)
-
-
 def _settings(tree: Nodes) -> dict[str, Any]:
     thresholds, grouping = tree.thresholds, tree.grouping
     if grouping is None:

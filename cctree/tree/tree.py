@@ -6,10 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from cctree.files import new_file
 from cctree.tree.file import dump_tree, parse_nodes, tree_file
-from cctree.tree.nodes import LEAF_MARKS as LEAF_MARKS
-from cctree.tree.nodes import MAX_NODES as MAX_NODES
-from cctree.tree.nodes import NO_CLUSTER as NO_CLUSTER
-from cctree.tree.nodes import Branch as Branch
 from cctree.tree.nodes import Nodes
 from cctree.tree.rules import Rule, rules_of
 from protocols.errors import InputError

@@ -19,7 +19,7 @@ from cctree.criterion import (
     xlogx,
 )
 from cctree.tree import growth
-from cctree.tree.file import dump_tree, parse_tree
+from cctree.tree.file import dump_tree
 from cctree.tree.tree import Tree
 from protocols.errors import InputError
 from tests.reference import judged, naive_verdicts, schema_of, tables
@@ -92,7 +92,7 @@ def test_too_many_nodes_are_refused(monkeypatch):
 def test_tree_file_round_trip(table):
     tree = central_tree(*table)
     for stored in (tree, replace(tree, sizes=None)):
-        loaded = parse_tree(dump_tree(stored))
+        loaded = Tree.parse(dump_tree(stored))
         assert (loaded, loaded.thresholds) == (tree, tree.thresholds)
         assert np.array_equal(loaded.sizes, stored.sizes)
 
@@ -102,7 +102,7 @@ def test_format_1_opens():
      "schema": [{"name": "colour", "values": ["blue", "red"]}],
      "root": {"split": "colour", "children": {
        "blue": {"leaf": "pure", "cluster": 0}, "red": {"leaf": "small", "cluster": 1}}}}"""
-    tree = parse_tree(text)
+    tree = Tree.parse(text)
     assert tree.verdicts.tolist() == [0, PURE, SMALL]
     assert json.loads(dump_tree(tree)) | {"more": "keys"} == json.loads(text)
 
@@ -111,7 +111,7 @@ def test_a_tree_deeper_than_python_recurses():
     verdicts = np.column_stack((np.arange(1200), np.full(1200, PURE))).ravel()
     tree = Tree(schema_of([2] * 1200), Thresholds(), np.append(np.delete(verdicts, 1), [PURE] * 2))
     assert len(tree.levels) > 1000
-    assert parse_tree(dump_tree(tree)) == tree
+    assert Tree.parse(dump_tree(tree)) == tree
 
 
 @pytest.mark.parametrize(
@@ -126,4 +126,4 @@ def test_a_tree_deeper_than_python_recurses():
 )
 def test_other_files_are_refused(text, message):
     with pytest.raises(InputError, match=message):
-        parse_tree(text)
+        Tree.parse(text)
