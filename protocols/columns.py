@@ -1,7 +1,6 @@
 """Categorical columns that parties hold between them, and what a backend can count in them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
@@ -32,22 +31,6 @@ class Columns:
         """Values by items: whether the item has that value."""
         values = np.arange(self.widths[column], dtype=self.codes.dtype)
         return self.codes[column, items] == values[:, None]
-
-    @cached_property
-    def column_of(self) -> Integers:
-        return np.repeat(np.arange(len(self.widths)), self.widths - 1)
-
-    @cached_property
-    def owner_of(self) -> Integers:
-        return self.owners[self.column_of]
-
-    def indicators_of(self, chosen: Bools) -> Integers:
-        return np.flatnonzero(chosen[self.column_of])
-
-    def bits(self, indicators: Integers, items: slice) -> Bools:
-        columns = self.column_of[indicators]
-        values = indicators - (np.cumsum(self.widths - 1) - self.widths)[columns]
-        return self.codes[columns, items] == values.astype(self.codes.dtype)[:, None]
 
 
 class Sets(Shared):

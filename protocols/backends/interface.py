@@ -81,12 +81,5 @@ class Circuits(Protocol):
     def share_columns(self, columns: Columns) -> SharedColumns:
         """Take in the columns that the parties hold between them, to count in."""
 
-    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Numbers:
-        """How many items are in party 0's set i, in party 1's set i, and in an indicator.
-
-        `sets` is sets by items, and the public `wanted` is sets by columns. The result is flat: by
-        set, then by the indicators of its wanted columns.
-        """
-
     def reveal(self, shared: Numbers | Bits, width: int, to: int | None = None) -> Array:
         """Open values from 0 to below 2^width, to all or to one party. The others get zeros."""

@@ -8,18 +8,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from protocols.arrays import Array, Bools, Integers, slices
+from protocols.arrays import Array, Integers, slices
 from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
 from protocols.ot import carries, lookup, widening
 from protocols.ot.columns import share_columns
-from protocols.ot.overlaps import count_overlaps
 from protocols.ot.products import cross_terms
 from protocols.ot.rings import BITS, Ring
 from protocols.ot.transfers import Transfers
-from protocols.packing import pack, packed_size, unpack, unsigned
+from protocols.packing import pack, packed_size, unpack
 
-ONE_HOT_BITS = 9
 _BITS_AT_ONCE = 1 << 22  # agreed: of the numbers in one comparison, to bound memory
 
 
@@ -81,21 +79,8 @@ class OtCircuits:
     def look_up(self, index: Array, tables: Sequence[Integers], width: int) -> Array:
         return lookup.look_up(self.transfers, index, tables, width)
 
-    def one_hot_numbers(self, later: Array, width: int) -> Array:
-        """The rows of one-hot vectors after the first, from bits to numbers, for one `select`.
-
-        The vector's two XOR shares differ in one place, so as integers they differ by plus or
-        minus that vector. From Wagh, "Pika" (PoPETs 2022).
-        """
-        first = self.complement(np.bitwise_xor.reduce(later))
-        sign = self._signed(first + later.sum(axis=0, dtype=np.uint8))
-        return self._times_sign(sign, self._signed(later.astype(unsigned(width))), width)
-
     def share_columns(self, columns: Columns) -> SharedColumns:
         return share_columns(self.transfers.network, (0, 1), self.transfers, columns)
-
-    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
-        return count_overlaps(self.transfers, sets, columns, wanted, width)
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         channel = self.transfers.channel
@@ -110,10 +95,3 @@ class OtCircuits:
         theirs = unpack(channel.read(packed_size(shared.size, width)), shared.shape, width)
         channel.flush()
         return ((shared.astype(np.uint64) + theirs) & (1 << width) - 1).astype(np.int64)
-
-    def _signed(self, numbers: Array) -> Array:
-        return numbers if self._first else -numbers
-
-    def _times_sign(self, sign: Array, numbers: Array, width: int) -> Array:
-        """Shares of 1 or -1 add up to 1 or 3 modulo 4, with no carry from the low bit."""
-        return numbers - 2 * self.select(sign >> 1, numbers, width - 1)

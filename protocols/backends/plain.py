@@ -86,19 +86,5 @@ class PlainCircuits(ClearCircuits):
     def share_columns(self, columns: Columns) -> SharedColumns:
         return PlainColumns(self._network, columns)
 
-    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Array:
-        """Parties swap their sets, and then their own columns' counts."""
-        network, items = self._network, sets.shape[1]
-        packed = np.packbits(sets, axis=1)
-        if network.me < 2:
-            theirs = network.exchange(1 - network.me, packed.tobytes(), packed.size)
-            packed &= np.frombuffer(theirs, np.uint8).reshape(packed.shape)
-        counts = []
-        for common, chosen in zip(packed, wanted, strict=True):
-            codes = columns.codes[:, np.flatnonzero(np.unpackbits(common, count=items))]
-            for column in np.flatnonzero(chosen):
-                counts.append(np.bincount(codes[column], minlength=columns.widths[column])[1:])
-        return self.total(np.concatenate(counts))
-
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         return super().reveal(shared, width) * (to in (None, self._network.me))

@@ -1,12 +1,13 @@
 """From shared counts to a level's verdicts: `criterion.judge`, with only the verdicts opened."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from cctree.criterion import PURE, TOLERANCE, entropy_allowance, score_bits
 from cctree.joint.oblivious.xlogx import xlogx, xlogx_of_wide
+from cctree.joint.problem import Problem
 from cctree.tree.growth import Level
 from protocols import gates
 from protocols.arrays import Bools, Integers
@@ -23,13 +24,11 @@ class Widths:
 
     count: int  # a number of rows
     score: int  # with a sign: n times a difference of summed entropies
-    entropy: int
 
     @classmethod
-    def of(cls, problem: Any) -> Self:
+    def of(cls, problem: Problem) -> Self:
         """The least that serve."""
-        score = score_bits(problem.schema, problem.max_rows)
-        return cls(problem.max_rows.bit_length(), score, score)
+        return cls(problem.max_rows.bit_length(), score_bits(problem.schema, problem.max_rows))
 
 
 class DecisionCircuit:
@@ -38,8 +37,7 @@ class DecisionCircuit:
     If they are `wide`, which is right modulo 2^widths.score, a level takes two rounds less.
     """
 
-    def __init__(self, circuits: Circuits, problem: Any, wide: bool = False) -> None:
-        problem = getattr(problem, "problem", problem)
+    def __init__(self, circuits: Circuits, problem: Problem, wide: bool = False) -> None:
         self._circuits, self._wide = circuits, wide
         self.widths = Widths.of(problem)
         self._min_size = min(problem.thresholds.min_size, problem.max_rows + 1)
@@ -75,11 +73,6 @@ class DecisionCircuit:
         f = concatenate([of(self._circuits, counts[p], widths.count, widths.score) for p in parts])
         sums = gates.segment_sums(f[nodes:], level.lengths.ravel())
         return f[:nodes] - sums.reshape(nodes, -1).T
-
-
-def shared_sums(circuits: Circuits, own: Integers, width: int = 64) -> Numbers:
-    """`Circuits.total`, in messages of bounded size."""
-    return concatenate([circuits.total(batch, width) for batch in batches(own)])
 
 
 def batches(items: Integers, weight: int = 1) -> list[Integers]:

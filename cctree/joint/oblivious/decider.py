@@ -1,10 +1,10 @@
 """The oblivious protocol as a decider. The partitions differ only in where counts come from."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from cctree.joint.oblivious.circuit import DecisionCircuit, Widths, shared_sums
+from cctree.joint.oblivious.circuit import DecisionCircuit, Widths, batches
 from cctree.joint.problem import Problem
 from cctree.tree.counting import RowCounter
 from cctree.tree.growth import Level
@@ -53,17 +53,16 @@ class HorizontalCounts:
     """The parties' own histograms add up to the joint one, in as many bits as are asked for."""
 
     def __init__(
-        self, circuits: Circuits, problem: Any, counter: RowCounter, holders: int = 0
+        self, circuits: Circuits, problem: Problem, counter: RowCounter, holders: int
     ) -> None:
         self._circuits, self._counter = circuits, counter
         self._width = Widths.of(problem).score
-        self.rows = joint_rows(
-            circuits, len(counter), problem.max_rows, holders or len(problem.names)
-        )
+        self.rows = joint_rows(circuits, len(counter), problem.max_rows, holders)
 
     def histograms(self, level: Level, sizes: Numbers, above: Numbers) -> Numbers:
         """See `SharedCounts`."""
-        return shared_sums(self._circuits, self._counter.histograms(level), self._width)
+        parts = batches(self._counter.histograms(level))  # messages of bounded size
+        return concatenate([self._circuits.total(part, self._width) for part in parts])
 
 
 def joint_rows(circuits: Circuits, own: int, max_rows: int, holders: int) -> Numbers:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from protocols import gates
-from protocols.arrays import Array, Bools, Integers, slices
+from protocols.arrays import Array, Integers
 from protocols.backends.mpyc.columns import mpyc_columns
 from protocols.backends.mpyc.runtime import (
     LARGE_PRIME,
@@ -16,10 +16,7 @@ from protocols.backends.mpyc.runtime import (
 )
 from protocols.columns import Columns, SharedColumns
 from protocols.network.mesh import Network
-from protocols.ot.overlaps import count_overlaps
 from protocols.shared import stack
-
-_CELLS_AT_ONCE = 1 << 19  # agreed: bounds memory and the size of a message
 
 
 class MpycCircuits:
@@ -91,24 +88,6 @@ class MpycCircuits:
     def share_columns(self, columns: Columns) -> SharedColumns:
         return mpyc_columns(self._mpc, self._secure, columns)
 
-    def overlaps(self, sets: Bools, columns: Columns, wanted: Bools, width: int) -> Secure:
-        mpc = self._mpc
-        if isinstance(mpc, TwoPartyRuntime):  # its field products would cost 1,500 times as much
-            shares = count_overlaps(mpc.transfers, sets, columns, wanted, width + 1)
-            return self._from_ring(shares % 2 ** (width + 1), width + 1)
-        indicators = columns.indicators_of(wanted.max(axis=0))
-        owners, counts = columns.owner_of[indicators], 0
-        in_order = np.argsort(np.argsort(owners, kind="stable"))
-        step = max(1, _CELLS_AT_ONCE // max(len(sets), len(indicators)))
-        for items in slices(sets.shape[1], step):
-            first, second = mpc.input(self.constant(sets[:, items]), senders=[0, 1])
-            held = [
-                mpc.input(self.constant(columns.bits(indicators[owners == party], items)), party)
-                for party in np.unique(owners).tolist()
-            ]
-            counts += (first * second) @ np.concatenate(held)[in_order].T
-        return np.reshape(counts, -1)[np.flatnonzero(wanted[:, columns.column_of[indicators]])]
-
     def reveal(self, shared: Secure, width: int, to: int | None = None) -> Array:
         return (self._mpc.open(shared, to) % 2**width).astype(np.int64)
 
@@ -139,11 +118,6 @@ class MpycCircuits:
         first, second = mpc.input(self.constant(_bits(shares, width + 1)))
         generate = first * second
         return generate, first + second - 2 * generate
-
-    def _from_ring(self, shares: Array, width: int) -> Secure:
-        """Two shares of a number whose top bit is 0 wrap exactly when either's top bit is 1."""
-        first, second = self._mpc.input(self.constant(shares >> width - 1))
-        return self.total(shares) - (first + second - first * second) * 2**width
 
 
 def _bits(integers: Array, count: int) -> Array:
