@@ -27,8 +27,9 @@ class Forecast:
     def __str__(self) -> str:
         low, high = self.low, self.high
         rows = " to ".join(dict.fromkeys(f"{count:,}" for count in self.rows))
+        rows += " rows" if self.rows[1] > 1 else " row"
         text = (
-            f"Forecast for {rows} row{'s' * (self.rows[1] > 1)}: {_megabytes(low.bytes, high.bytes)} in "
+            f"Forecast for {rows}: {_megabytes(low.bytes, high.bytes)} in "
             f"{_span(rough(int(low.rounds)), rough(math.ceil(high.rounds)))} rounds. That takes "
             f"{_span(rough_time(low.seconds), rough_time(high.seconds))} on one machine, and "
             f"{_span(rough_time(_between_sites(low)), rough_time(_between_sites(high)))} at "

@@ -73,6 +73,17 @@ def test_vertical_files_get_no_labels_unless_asked(tmp_path):
     }
 
 
+def test_three_vertical_files_get_the_segments_and_labels_of_the_whole_table():
+    first, second = tables_of(SCHEMA, CODES, "vertical")
+    files = save(first, second.iloc[:, 4:], second.drop(columns=second.columns[4:-1]))
+    flags = "--clusters", "2", "--match", "intersection", "--reveal", "labels"
+    assert fit(files, *VERTICAL, *flags) == 0
+    tree = Tree.load("out")
+    codes = CODES[[SCHEMA.names.index(name) for name in tree.schema.names]]
+    assert tree == central_tree(tree.schema, Thresholds(n_clusters=2), codes)
+    assert (labels("-east").cluster == tree.assign(codes)[::-1]).all()
+
+
 def test_a_column_that_both_hold_goes_to_the_second(tmp_path, capsys):
     first, second = tables_of(SCHEMA, CODES, "vertical")
     first = first.assign(**{second.columns[0]: "y"})

@@ -31,6 +31,7 @@ _SAMPLE_ROWS = 1 << 13  # agreed: what grows with the rows is counted on so many
 _SAMPLE_COUNTS = 10_000  # agreed: in the level that stands for all below the root
 _COUNTED_BYTES = 3e8  # agreed: past this, further levels of K clusters are extrapolated
 _A_TRANSFER, _A_ROUND, _A_COLUMN_BYTE = 70e-9, 0.3e-3, 5e-9  # local: seconds on a current core
+_A_HOLDER = 0.1  # local: of the computing parties' time, for each party that only keeps in step
 
 
 class Counting(CountingCircuits):
@@ -67,7 +68,8 @@ class Counting(CountingCircuits):
         seconds += columns * times.columns * _A_COLUMN_BYTE
         rounds = self.rounds * times.rounds
         sent = self._set_up * times.set_up + gates * times.gates + columns * times.columns
-        return Work(sent, rounds, seconds + rounds * _A_ROUND)
+        seconds = (seconds + rounds * _A_ROUND) * (1 + self._holders * _A_HOLDER)
+        return Work(sent, rounds, seconds)
 
     def labels(self, tree: Tree) -> Work:
         """The work of labelling the rows."""
