@@ -54,10 +54,14 @@ class Contender:
     parties: int = 2
     reveal_sizes: bool = False
     digits: int | None = None
+    n_clusters: int | None = None
+    epsilon: float | None = None
 
     def __str__(self) -> str:
         parts = [
             self.protocol + (f" on {self.backend}" if self.backend else ""),
+            f"{self.n_clusters} clusters" if self.n_clusters else "",
+            f"epsilon {self.epsilon:g}" if self.epsilon else "",
             "sizes revealed" if self.reveal_sizes else "",
         ]
         return ", ".join(filter(None, parts))
@@ -140,6 +144,8 @@ class Case:
         """Why the central tree is not promised, if it is not."""
         if self.plan.backend is None:
             return "merges the parties' own trees, so it does not promise the central one"
+        if self.thresholds.epsilon:
+            return "adds noise, so each run has a tree of its own"
         if self.digits is not None and self.digits < EXACT_DIGITS:
             return f"rounds vertical entropies to {self.digits} digits, so its tree may differ"
         return None

@@ -49,6 +49,8 @@ def _look(colour: str, marker: str, line: str = "-", *, hollow: bool = False) ->
 _KNOWN = {
     "oblivious on ot": _look(BLUE, "o"),
     "oblivious on ot, sizes revealed": _look(BLUE, "o", "--", hollow=True),
+    "oblivious on ot, 6 clusters": _look("black", "P"),
+    "oblivious on ot, 6 clusters, epsilon 1": _look("black", "P", "--", hollow=True),
     "oblivious on mpyc": _look(GREEN, "D"),
     "paper on mpyc": _look(RED, "s", "-."),
     "paper on paillier": _look(ORANGE, "^"),

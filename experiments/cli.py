@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cctree.cli import guarded
-from experiments.options import SUITES, Options
+from experiments.options import SETTINGS, SUITES, Options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         conduct(options)
 
-    return guarded(parser.prog, run)
+    return guarded(parser.prog, run, SETTINGS)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -58,12 +58,19 @@ def _parser() -> argparse.ArgumentParser:
     add_list("--import", "imports", "MODULE", "import in every party, to register your backend")
     add("--min-size", type=int, metavar="N", help="default: 20, or 50 from 5,000 rows on")
     add("--purity", type=float, metavar="E", help="default: 0.3")
+    add("--clusters", type=int, metavar="K", help="compare only trees of K clusters (suites: 6)")
+    add("--epsilon", type=float, metavar="E", help="compare only those with noise (suites: 1)")
     add("--seed", type=int, metavar="N", help="decides who holds which rows (default: 0)")
-    add("--repeats", type=int, metavar="N", help="of each timed run (default: 1; suites: 3)")
+    add("--repeats", type=int, metavar="N", help="of each timed run (default: 1 or 3)")
     add("--limit", type=float, metavar="SECONDS", help="leave out runs forecast to take longer")
 
     add = parser.add_argument_group("output").add_argument
-    add("--out", type=Path, metavar="DIR", help="default: results, or results/quick")
-    add("--overwrite", action="store_true", help="measure the suites anew instead of resuming")
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="default: results, or a folder in it named by the flags",
+    )
+    add("--overwrite", action="store_true", help="replace what --out holds, and do not resume")
     add("--plots-only", action="store_true", help="redraw everything from the CSV files in --out")
     return parser

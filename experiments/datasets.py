@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Self
 
 import numpy as np
 
+from cctree.cli import in_flags
 from cctree.samples import LABEL, SAMPLES, ignored_columns, sample_path
 from cctree.schema import Schema
 from cctree.spelling import listed
-from cctree.tables import Table, draft_schema, encode, read_table, settle_schema
-from experiments.options import Options
+from cctree.tables import Table, draft_schema, drafting_notes, encode, read_table, settle_schema
+from experiments.options import SETTINGS, Options
 from protocols.arrays import Bools, Integers
 from protocols.errors import InputError
 
@@ -84,11 +86,15 @@ def load_chosen(options: Options) -> list[Dataset]:
 def _encoded(name: str, table: Table, label: str | None, seed: int) -> Dataset:
     if len(table) < 2:
         raise InputError(f"{table.origin} has too few rows to split between parties.")
-    schema = settle_schema([draft_schema(table)])
+    schema = settle_schema(drafts := [draft_schema(table)])
+    for note in (*table.notes, *drafting_notes(drafts, schema, vertical=False)):
+        print(f"Note: {in_flags(note, SETTINGS)}", file=sys.stderr)
     codes, classes = encode(table, schema), None
     if label is not None:
         if label not in schema.names:
-            raise InputError(f"--label names {label!r}, but {table.origin} has no such column.")
+            raise InputError(
+                f"--label names {label!r}, but {table.origin} has no such column of categories."
+            )
         column = schema.names.index(label)
         schema = Schema(schema.attributes[:column] + schema.attributes[column + 1 :])
         codes, classes = np.delete(codes, column, axis=0), codes[column]

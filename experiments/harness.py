@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
+from cctree.cli import in_flags
 from cctree.criterion import Thresholds
 from cctree.joint import PROTOCOLS
 from experiments import provenance
 from experiments.datasets import load_chosen
 from experiments.hosts import Hosts, OneMachine, SeveralHosts
 from experiments.measurements import Measurements, read_frame
-from experiments.options import COMPARISON, SUITES, Options, require_among
+from experiments.options import COMPARISON, SETTINGS, SUITES, USUAL_CLUSTERS, Options, require_among
 from experiments.output import Output, say
 from experiments.runner import Runner
 from experiments.tasks import LeftOut, Row, Task
@@ -47,12 +48,14 @@ def _prepare(options: Options, scratch: Path) -> dict[str, tuple[list[Task], Mea
     modules = [_import(module) for module in options.imports]
     require_among("--protocol", options.protocols, list(PROTOCOLS))
     require_among("--backend", options.backends, list(BACKENDS))
-    Thresholds(1 if options.min_size is None else options.min_size, options.purity)
+    min_size = 1 if options.min_size is None else options.min_size
+    clusters = USUAL_CLUSTERS if options.clusters is None else options.clusters
+    Thresholds(min_size, options.purity, clusters, options.epsilon)
     chosen = load_chosen(options)
     settings = provenance.settings(options, chosen)
     hosts: Hosts = OneMachine(modules, options.base_port)
     if options.index is not None:
-        hosts = SeveralHosts(options, {**settings, "--import": list(BACKENDS)})
+        hosts = SeveralHosts(options, settings)
     runner = Runner(options, chosen, hosts, scratch)
     conditions, work = provenance.conditions(modules), {}
     for suite in options.chosen:
@@ -63,8 +66,8 @@ def _prepare(options: Options, scratch: Path) -> dict[str, tuple[list[Task], Mea
             work[suite] = tasks, measurements
     if not work:
         raise InputError(
-            f"Nothing here runs with {options.party_count} parties on this choice of --protocol "
-            "and --backend. Leave one of the two out."
+            f"Nothing here runs with {options.party_count} parties on these tables with this "
+            "choice of --protocol, --backend and --clusters. Leave one of them out."
         )
     return work
 
@@ -110,6 +113,14 @@ def _attempt(task: Task, options: Options) -> list[Row]:
         return task.measure()
     except LeftOut as reason:
         return [{"left_out": str(reason)}]
+    except Exception as error:  # one failure must not cost the other measurements
+        if options.index is not None:  # the hosts would no longer be in step
+            raise
+        return [{"left_out": "it failed", "fault": _explain(error)}]
+
+
+def _explain(error: Exception) -> str:
+    return in_flags(str(error), SETTINGS).rstrip(".") if isinstance(error, Error) else repr(error)
 
 
 def _report(folder: Path, suite: str) -> list[str]:
@@ -117,8 +128,12 @@ def _report(folder: Path, suite: str) -> list[str]:
     rows, module = read_frame(folder / f"{suite}.csv"), import_module(f"experiments.suites.{suite}")
     output, missing = Output(folder, suite), rows.left_out != ""
     output.clear(getattr(module, "PARTS", ()))
-    if not missing.all():
-        module.report(rows[~missing], output)
+    faults = [f"{row.title} ({row.fault})" for row in rows[rows.fault != ""].itertuples()]
+    try:
+        if not missing.all():
+            module.report(rows[~missing], output)
+    except Exception as error:  # the suites that follow are still measured
+        faults.append(f"drawing {suite} ({_explain(error)})")
     for reason, omitted in rows[missing].groupby("left_out", sort=False):
         say(f"Left out of {suite} ({reason}):", *(f"  {title}" for title in omitted.title))
-    return [f"{row.title} ({row.fault})" for row in rows[rows.fault != ""].itertuples()]
+    return faults

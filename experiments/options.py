@@ -1,18 +1,24 @@
 """What the user asked for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from experiments.tasks import short_digest
 from protocols.errors import InputError
 
 COMPARISON = "comparison"  # the default run
 # Modules of `experiments.suites`.
 SUITES = (
-    *("datasets", "scale", "spu", "networks", "leaks", "joining"),
-    *("interfaces", "scaling", "primitives", "composition", "compose"),
+    *("datasets", "parties", "quality", "scale", "studies", "spu", "leaks", "audit", "joining"),
+    *("interfaces", "networks", "scaling", "primitives", "composition", "compose"),
 )
+# The library's settings that have a flag here. Advice on any other is not passed on.
+SETTINGS = {"min_size", "purity", "n_clusters", "epsilon", "protocol", "backend", "ignore"}
+USUAL_CLUSTERS, USUAL_EPSILON = 6, 1.0
+_LONGEST_NAME = 60
 
 Size = TypeVar("Size")
 
@@ -39,6 +45,8 @@ class Options:
     imports: Sequence[str] = ()
     min_size: int | None = None
     purity: float = 0.3
+    clusters: int | None = None
+    epsilon: float | None = None
     seed: int = 0
     repeats: int | None = None
     limit: float = 10.0
@@ -82,8 +90,32 @@ class Options:
 
     @property
     def folder(self) -> Path:
-        """Where the results go."""
-        return self.out or Path("results/quick" if self.quick else "results")
+        """--out, or else one that is named after the settings, so that each has its own."""
+        named = {
+            "quick": self.quick or None,
+            "M": self.party_count if self.party_count > 2 else None,
+            "I": self.index,
+            "clusters-": self.clusters,
+            "epsilon-": self.epsilon,
+            "min-size-": self.min_size,
+            "purity-": None if self.purity == Options.purity else self.purity,
+            "seed-": self.seed or None,
+            "repeats-": self.repeats,
+            "limit-": self.comparison_limit,
+            "label-": self.label,
+        }
+        words = [k if v is True else f"{k}{v}" for k, v in named.items() if v is not None]
+        words += [*self.protocols, *self.backends, *(f"no-{column}" for column in self.ignore)]
+        words += [Path(given).name for given in (*self.datasets, *self.imports)]
+        name = re.sub(r"[^\w.-]+", "-", "_".join(words)).lstrip(".")
+        if len(name) > _LONGEST_NAME:
+            name = f"{name[:_LONGEST_NAME]}_{short_digest(name)}"
+        return self.out or Path("results", name)
+
+    @property
+    def comparison_limit(self) -> float | None:
+        """A suite resumes under another --limit. The default run starts anew, so it is a setting."""
+        return self.limit if self.chosen == [COMPARISON] and self.limit != Options.limit else None
 
     def sized(self, full: Size, quick: Size) -> Size:
         """One or the other, by --quick."""

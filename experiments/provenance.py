@@ -15,11 +15,12 @@ from pathlib import Path
 from experiments.datasets import Dataset
 from experiments.options import Options
 from experiments.tasks import Row
+from protocols.backends import BACKENDS
 
 _ROOT = Path(__file__).parent.parent
 _PACKAGES = (
     *("cctree", "cryptography", "gmpy2", "kmodes", "mpyc", "numpy"),
-    *("phe", "pyarrow", "PyNaCl", "scikit-learn", "scipy"),
+    *("phe", "pyarrow", "PyNaCl", "scikit-learn", "scipy", "stepmix"),
 )
 
 
@@ -27,10 +28,15 @@ def settings(options: Options, chosen: Sequence[Dataset]) -> Row:
     """The choices that all hosts of a run have to share."""
     return {
         "--datasets": {data.name: data.digest[:12] for data in chosen},
+        "-M": options.party_count,
         "--protocol": sorted(options.protocols),
         "--backend": sorted(options.backends),
         "--min-size": options.min_size,
         "--purity": options.purity,
+        "--clusters": options.clusters,
+        "--epsilon": options.epsilon,
+        "--limit": options.comparison_limit,
+        "--import": list(BACKENDS),
         "--seed": options.seed,
         "--repeats": options.repeats,
         "--quick": options.quick,

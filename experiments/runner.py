@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median_low
@@ -17,7 +17,7 @@ from cctree.joint.run import take_part
 from experiments.cases import Case, Contender, Link, contenders
 from experiments.datasets import Dataset, load_sample
 from experiments.hosts import Hosts
-from experiments.options import Options
+from experiments.options import USUAL_CLUSTERS, USUAL_EPSILON, Options
 from experiments.tasks import LeftOut, Row, Task, spread
 from protocols.errors import InputError
 from protocols.network.cost import Cost
@@ -45,6 +45,12 @@ class Runner:
         min_size = self.options.min_size or (20 if len(data) < _LARGE_TABLE else 50)
         return Thresholds(min_size, self.options.purity)
 
+    def clustering(self, contender: Contender, *, noisy: bool = False) -> Contender:
+        """The same, but with a tree of K clusters."""
+        epsilon = (self.options.epsilon or USUAL_EPSILON) if noisy else None
+        clusters = self.options.clusters or USUAL_CLUSTERS
+        return replace(contender, n_clusters=clusters, epsilon=epsilon)
+
     def lineup(self, usual: Sequence[Contender]) -> Sequence[Contender]:
         """A backend that --backend names takes part even where it usually does not."""
         return list(contenders(2)) if self.options.backends else usual
@@ -55,7 +61,12 @@ class Runner:
         """For those contenders that the user wants, and that the library can plan."""
         for contender in lineup:
             if self.options.wants(contender.protocol, contender.backend):
-                case = Case(data, contender, self.thresholds(data), link or self.hosts.link)
+                thresholds = replace(
+                    self.thresholds(data),
+                    n_clusters=contender.n_clusters,
+                    epsilon=contender.epsilon,
+                )
+                case = Case(data, contender, thresholds, link or self.hosts.link)
                 with suppress(InputError):
                     if case.plan:
                         yield case
@@ -98,7 +109,9 @@ class Runner:
 def summarise_runs(case: Case, runs: Sequence[Sequence[Outcome]]) -> Row:
     """The costs of a case's repeats, and whether every tree was right."""
     trees = [outcome.tree for outcomes in runs for outcome in outcomes]
-    return summarise([outcomes[0].cost for outcomes in runs]) | case.verdict(trees)
+    row = summarise([outcomes[0].cost for outcomes in runs]) | case.verdict(trees)
+    agreed = all(outcome.tree == outcomes[0].tree for outcomes in runs for outcome in outcomes)
+    return row if agreed else row | {"fault": "the parties got different trees"}
 
 
 def summarise(costs: Sequence[Cost]) -> Row:

@@ -24,6 +24,7 @@ import numpy as np
 
 from cctree.criterion import Thresholds
 from cctree.schema import Schema
+from experiments.ports import relayed_port
 from protocols.arrays import Integers
 from protocols.errors import InputError, PeerError
 from protocols.network.loopback import Relay
@@ -96,26 +97,9 @@ def intersect_on_spu(python: Path, files: Sequence[Path], column: str) -> PeerRu
 
 def _routes(parties: int, relay: Relay, cleanup: ExitStack) -> list[list[str]]:
     """Each party listens on a port of its own, and the others reach that through the relay."""
-    own, relayed = [], []
-    for _ in range(parties):
-        listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
-        cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            own.append(free.getsockname()[1])
-        relayed.append(listener.getsockname()[1])
-        threading.Thread(target=_forward, args=(listener, own[-1], relay), daemon=True).start()
+    own, relayed = zip(*(relayed_port(relay, cleanup) for _ in range(parties)), strict=True)
     ports = np.where(np.eye(parties), own, relayed).tolist()
     return [[f"127.0.0.1:{port}" for port in row] for row in ports]
-
-
-def _forward(listener: socket.socket, port: int, relay: Relay) -> None:
-    with suppress(OSError):
-        while caller := listener.accept()[0]:
-            try:
-                ends = caller, socket.create_connection(("127.0.0.1", port))
-                threading.Thread(target=relay.join, args=ends, daemon=True).start()
-            except ConnectionRefusedError:  # that party is not up yet; SPU calls again
-                caller.close()
 
 
 def _run(python: Path, job: dict[str, Any], codes: Integers | None = None) -> PeerRun:

@@ -11,7 +11,9 @@ import pandas as pd
 
 from cctree import CCTree, fit_jointly, save_results
 from cctree.composition.merge import compose_trees
+from cctree.criterion import Thresholds
 from cctree.tables import draft_schema, read_table, settle_schema
+from experiments.cases import HORIZONTAL, Case, Contender
 from experiments.commands import as_flags, cctree
 from experiments.datasets import Dataset
 from experiments.output import Output
@@ -27,13 +29,18 @@ _FITS: dict[str, dict[str, Any]] = {
     "vertical": _VERTICAL,
     "vertical, sizes and labels": {**_VERTICAL, "reveal": ["sizes", "labels"]},
     "vertical, intersection": {**_VERTICAL, "match": "intersection"},
+    "three holders": {"holders": 3},
+    "6 clusters, one table": {"holders": 1, "n_clusters": 6},
+    "6 clusters, horizontal": {"n_clusters": 6},
+    "6 clusters, epsilon 1, profiles": {"n_clusters": 6, "epsilon": 1, "reveal": "profiles"},
+    "6 clusters, vertical": {"n_clusters": 6, **_VERTICAL},
     "oblivious on mpyc, with a helper": {"helpers": 1},
     "paper on mpyc": {"protocol": "paper"},
     "paper on mpyc, vertical": {"protocol": "paper", **_VERTICAL},
     "paper on paillier": {"protocol": "paper", "backend": "paillier"},
     "compose": {"protocol": "compose"},
 }
-_SMALL_ONLY = ("read xlsx", "oblivious on mpyc, with a helper", "paper on paillier")
+_SMALL_ONLY = ("read xlsx", "paper on paillier")
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class _Shape:
     make: Callable[[], Dataset]
     thresholds: dict[str, Any]
     folder: Path
+    runner: Runner
 
     @cached_property
     def data(self) -> Dataset:
@@ -85,7 +93,16 @@ class _Shape:
         compose = partial(compose_trees, [model.tree_ for model in models])
         return ["compose", *paths, *self.out("composed.json")], compose
 
+    def afford(self, holders: int, settings: dict[str, Any]) -> None:
+        protocol, helped = settings.get("protocol", "oblivious"), "helpers" in settings
+        if holders > 1 and (helped or "n_clusters" in settings):  # the others are never slow
+            partition = settings.get("partition", HORIZONTAL)
+            contender = Contender(partition, protocol, "mpyc" if helped else "ot", holders + helped)
+            thresholds = Thresholds(**self.thresholds, n_clusters=settings.get("n_clusters"))
+            self.runner.afford(Case(self.data, contender, thresholds))
+
     def fit(self, holders: int = 2, **settings: Any) -> Timed:
+        self.afford(holders, settings)
         self.folder.mkdir(exist_ok=True)
         files = write_parts(self.data, self.folder / "parts", holders, "partition" in settings)
         frames, settings = [pd.read_csv(file) for file in files], self.thresholds | settings
@@ -123,7 +140,7 @@ _SHAPES: dict[str, tuple[Callable[[], Dataset], dict[str, Any]]] = {
 def tasks(runner: Runner) -> Iterator[Task]:
     """Each feature on each shape."""
     for index, name in enumerate(list(_SHAPES)[: runner.options.sized(None, 1)]):
-        shape = _Shape(*_SHAPES[name], runner.scratch / f"shape{index}")
+        shape = _Shape(*_SHAPES[name], runner.scratch / f"shape{index}", runner)
         for feature in _FEATURES:
             measure = partial(_time, shape, feature, too_slow=index > 0 and feature in _SMALL_ONLY)
             yield Task(f"{name}, {feature}", {"dataset": name, "feature": feature}, measure)

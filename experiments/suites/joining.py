@@ -1,4 +1,4 @@
-"""What a party gains by joining: its own tree beside the joint one, on rows that neither has seen.
+"""What a party gains by joining: its own K clusters beside the joint ones, on unseen rows.
 
 All of it runs in the clear: the joint protocols give the central tree, as the other suites check.
 """
@@ -17,6 +17,7 @@ from experiments.charts import plot
 from experiments.datasets import Dataset
 from experiments.output import Output
 from experiments.runner import Runner
+from experiments.suites.quality import thresholds_for_classes
 from experiments.tasks import LeftOut, Row, Task, spread
 
 # The chance that the party holds a row of every other class, and a row of the rest.
@@ -27,7 +28,7 @@ _HELD_OUT = 0.3  # of the rows
 def tasks(runner: Runner) -> Iterator[Task]:
     """Each table that has classes to find, with each kind of split."""
     for data in runner.datasets("zoo", "votes", "soybean", "splice", "mushroom"):
-        thresholds = runner.thresholds(data)
+        thresholds = thresholds_for_classes(runner, data)
         for split in SPLITS:
             key = {**describe_tree(data, thresholds), "split": split}
             measure = partial(_compare, data, thresholds, split, runner.options.seeds)

@@ -1,33 +1,59 @@
-"""How much of its partner's data a party can rebuild from its own view."""
+"""What a party learns of its partner's data: from its own view, and with invented rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from cctree.criterion import SMALL
+from cctree.criterion import SMALL, Thresholds
 from cctree.joint.plan import Plan
 from cctree.tree.tree import Tree
-from experiments.cases import Case, both_ways
+from experiments.cases import HORIZONTAL, Case, Contender, both_ways
 from experiments.charts import plot
-from experiments.leaks import Recovery, cells, counts
+from experiments.datasets import load_sample
+from experiments.leaks import Recovery, cells, counts, invented
 from experiments.leaks.views import SaysMore, View, observe, tree_in
 from experiments.output import Output
 from experiments.runner import Runner
 from experiments.tasks import LeftOut, Row, Task
 from protocols.arrays import Integers
 
+PARTS = ("invented",)
 TREE_ALONE = "tree alone"
 _TARGETS = {"horizontal": "Horizontal: the partner's counts", "vertical": "Vertical: its cells"}
 _SHARES = {"certain": "Deduced (%)", "right": "Deduced or guessed (%)"}
 
 
 def tasks(runner: Runner) -> Iterator[Task]:
-    """Each party of a real run attacks the other."""
+    """Each party of a real run attacks the other. The attacks with invented rows are simulated."""
+    yield from _with_invented_rows(runner)
     for data in runner.datasets("votes", "soybean", "car", "mushroom", "nursery"):
         for case in runner.cases(data, both_ways() + both_ways("paper", "mpyc")):
             yield Task(str(case), case.describe(), partial(_measure, runner, case))
+
+
+def _with_invented_rows(runner: Runner) -> Iterator[Task]:
+    options, noisy = runner.options, runner.clustering(Contender(HORIZONTAL), noisy=True)
+    clusters, min_size = noisy.n_clusters, options.min_size or Thresholds.min_size
+    studies = {
+        "exact, the papers' tree": Thresholds(min_size, purity=0),
+        f"exact, {clusters} clusters": Thresholds(min_size, n_clusters=clusters),
+        f"epsilon {noisy.epsilon:g}, {clusters} clusters": Thresholds(
+            min_size, n_clusters=clusters, epsilon=noisy.epsilon
+        ),
+    }
+    find = partial(invented.score_finding, trials=options.sized(100, 6))
+    attacks: dict[str, tuple[Callable[..., list[Row]], list[str]]] = {
+        "read records": (invented.score_reading, options.sized(["nursery", "car"], ["car"])),
+        "find a person": (find, options.sized(["adult", "mushroom"], ["car"])),
+    }
+    for attack, (score, names) in attacks.items():
+        for data in runner.chosen or [load_sample(name, options.seed) for name in names]:
+            for study, thresholds in studies.items():
+                key = {"attack": attack, "dataset": data.name, "study": study}
+                measure = partial(score, data, thresholds)
+                yield Task(f"{attack} in {data.name}, {study}", key, measure)
 
 
 def _measure(runner: Runner, case: Case) -> list[Row]:
@@ -80,9 +106,30 @@ def _score(plan: Plan, me: int, tree: Tree, recovery: Recovery, theirs: Integers
 
 
 def report(rows: pd.DataFrame, output: Output) -> None:
-    """The share that was recovered, over both parties' attacks."""
-    if "view" not in rows:  # every run was at fault
-        return
+    """The share that each attack recovered."""
+    if "attack" in rows:
+        _report_invented(rows.dropna(subset="attack"), output)
+    if "view" in rows:
+        _report_views(rows.dropna(subset="view"), output)
+
+
+def _report_invented(rows: pd.DataFrame, output: Output) -> None:
+    rows = rows.assign(share=100 * rows.right / rows.targets, chance=100 * rows.chance)
+    headings = {
+        "attack": "Attack",
+        "dataset": "Data",
+        "study": "Study",
+        "invented": "Invented rows",
+    }
+    headings |= {"targets": "Targets", "share": "Right (%)", "chance": "By chance (%)"}
+    output.table(rows, headings, "invented", show=True)
+    luck = rows.drop_duplicates(["attack", "dataset"]).assign(study="chance", share=rows.chance)
+    rows = pd.concat([rows, luck], ignore_index=True)
+    rows = rows.assign(target=rows.attack + "\nin " + rows.dataset)
+    output.figure(plot(rows, "target", {"share": "Right (%)"}, series="study"), "invented")
+
+
+def _report_views(rows: pd.DataFrame, output: Output) -> None:
     # Both protocols' runs have scored the same tree alone.
     attacks = rows.drop_duplicates(["dataset", "partition", "view", "observer"])
     groups = attacks.groupby(["dataset", "partition", "view"], sort=False, as_index=False)

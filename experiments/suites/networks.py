@@ -17,6 +17,7 @@ def tasks(runner: Runner) -> Iterator[Task]:
     """Each protocol on each link."""
     data = runner.datasets("mushroom")[0]
     usual = [*both_ways(), *both_ways("paper", "mpyc"), Contender(HORIZONTAL, "compose", "")]
+    usual.append(runner.clustering(Contender(HORIZONTAL)))
     for link in runner.options.sized([LAN, *SLOW_LINKS], [LAN]):
         yield from map(runner.timed, runner.cases(data, runner.lineup(usual), link))
 
