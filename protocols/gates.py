@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from protocols.arrays import Integers
+from protocols.arrays import Array, Integers
 from protocols.backends.interface import Circuits
 from protocols.shared import Bits, Numbers, SharedT, concatenate, cumsum, stack
 
@@ -64,17 +64,10 @@ def multiplex(circuits: Circuits, index: Bits, options: Numbers, width: int) -> 
     return options[0]
 
 
-def to_numbers(circuits: Circuits, bits: Bits, width: int) -> Numbers:
-    """The same zeros and ones, as numbers."""
-    ones = circuits.constant(np.ones((1, bits.size), np.int64))
-    return circuits.select(bits.reshape(-1), ones, width).reshape(bits.shape)
-
-
 def times(circuits: Circuits, factors: Bits, numbers: Numbers, width: int) -> Numbers:
     """n factors, given as rows of bits, lowest first, times each row of (rows, n) numbers."""
-    places = 1 << np.arange(len(factors), dtype=np.uint64)[:, None]
-    doubled = (numbers.reshape(len(numbers), 1, -1) * places).reshape(len(numbers), -1)
-    terms = circuits.select(factors.reshape(-1), doubled, width)
+    doubled = numbers.reshape(len(numbers), 1, -1) * places(len(factors))
+    terms = circuits.select(factors.reshape(-1), doubled.reshape(len(numbers), -1), width)
     return terms.reshape(len(numbers), *factors.shape).sum(axis=1)
 
 
@@ -91,9 +84,14 @@ def top_bits(circuits: Circuits, bits: Bits, size: int) -> tuple[Bits, Bits, Bit
     return sum((made[:-1, step] for step in range(len(cut))), windows[:, 0]), cut, made[-1]
 
 
+def places(count: int) -> Array:
+    """A column of 1, 2, 4 and so on."""
+    return 1 << np.arange(count, dtype=np.uint64)[:, None]
+
+
 def place_values(rows: Numbers) -> Numbers:
     """The sum of row i times 2^i."""
-    return (rows * (1 << np.arange(len(rows), dtype=np.uint64))[:, None]).sum(axis=0)
+    return (rows * places(len(rows))).sum(axis=0)
 
 
 def segment_sums(numbers: Numbers, lengths: Integers) -> Numbers:

@@ -11,8 +11,8 @@ import numpy as np
 
 from cctree.central import central_tree
 from cctree.criterion import PURE, SMALL, Thresholds, entropy_allowance, scaled_entropies, xlogx
-from cctree.joint.oblivious.estimate import estimate_cost
 from cctree.joint.method import Method
+from cctree.joint.oblivious.estimate import estimate_cost
 from cctree.joint.plan import Plan, default_max_rows
 from cctree.schema import Schema
 from cctree.tree.counting import Rows

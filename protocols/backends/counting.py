@@ -96,8 +96,9 @@ class CountingCircuits(ClearCircuits):
         self._count("is_negative", len(numbers), [()], width)
         return _zeros(len(numbers))
 
-    def look_up(self, index: Array, tables: Sequence[Integers], width: int) -> Array:
-        blanks = tuple(range(len(table)) for table in tables)
+    def look_up(self, index: Array, tables: Sequence[Array], width: int) -> Array:
+        # The cost depends only on a table's length, and on whether it is of Booleans.
+        blanks = tuple((False,) * len(t) if t.dtype == bool else range(len(t)) for t in tables)
         self._count("look_up", index.shape[1], [(len(index),)], blanks, width)
         return _zeros(len(tables), index.shape[1])
 

@@ -37,7 +37,7 @@ class Circuits(Protocol):
         """Public values, to add to shared ones."""
 
     def as_bits(self, numbers: Numbers) -> Bits:
-        """Numbers that are all 0 or 1. It costs nothing."""
+        """Numbers that are all 0 or 1, and right at least modulo 2. It costs nothing."""
 
     def complement(self, bits: Bits) -> Bits:
         """NOT. It costs nothing."""
@@ -72,10 +72,11 @@ class Circuits(Protocol):
     def is_negative(self, numbers: Numbers, width: int) -> Bits:
         """For n numbers that fit in `width` bits with their sign."""
 
-    def look_up(self, index: Bits, tables: Sequence[Integers], width: int) -> Numbers:
+    def look_up(self, index: Bits, tables: Sequence[Array], width: int) -> Numbers:
         """A row for each public table: its entry at the index, whose bits come lowest first.
 
         Entries are from 0 to below 2^45. A table of 2^k entries is read at the lowest k bits.
+        A table of Booleans may give numbers that are right only modulo 2.
         """
 
     def share_columns(self, columns: Columns) -> SharedColumns:

@@ -76,7 +76,7 @@ class OtCircuits:
             signs[part] = carries.sign_bit(self.transfers, numbers[part], width)
         return signs
 
-    def look_up(self, index: Array, tables: Sequence[Integers], width: int) -> Array:
+    def look_up(self, index: Array, tables: Sequence[Array], width: int) -> Array:
         return lookup.look_up(self.transfers, index, tables, width)
 
     def share_columns(self, columns: Columns) -> SharedColumns:

@@ -66,7 +66,7 @@ class ClearCircuits:
     def is_negative(self, numbers: Array, width: int) -> Array:
         return numbers >> (width - 1) & 1
 
-    def look_up(self, index: Array, tables: Sequence[Integers], width: int) -> Array:
+    def look_up(self, index: Array, tables: Sequence[Array], width: int) -> Array:
         places = (1 << np.arange(len(index), dtype=np.uint64)) @ index
         return self.constant(np.stack([table[places % len(table)] for table in tables]))
 

@@ -82,8 +82,9 @@ class Ferret:
             message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
             regrow = partial(halftree.regrow, self._hash)
             noise = map(regrow, message.reshape(transfers.shape), transfers, leaves)
-        self._made = self._taken = 0
-        self._making = self._encode(reserve[:DIMENSION], noise)
+        self._made: int = 0
+        self._taken: int = 0
+        self._making: Iterator[int] = self._encode(reserve[:DIMENSION], noise)
 
     def _up_to(self, end: int) -> Blocks:
         """Whole groups are made at once, while the secret is in cache."""

@@ -13,10 +13,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from protocols.arrays import Array, Integers, slices
+from protocols.arrays import Array, slices
 from protocols.ot.choices import Choices
 from protocols.ot.products import ProductReceiver, ProductSender, post
-from protocols.ot.rings import Ring, Strings
+from protocols.ot.rings import BITS, Ring, Strings
 from protocols.ot.transfers import Transfers
 from protocols.ot.truth import number_of
 
@@ -26,7 +26,7 @@ _WORDS = Strings(64)
 _INDICES_AT_ONCE = 256  # local
 
 
-def look_up(transfers: Transfers, index: Array, tables: Sequence[Integers], width: int) -> Array:
+def look_up(transfers: Transfers, index: Array, tables: Sequence[Array], width: int) -> Array:
     """See `Circuits.look_up`."""
     channel, ring = transfers.channel, Ring(width)
     index = np.pad(index, ((0, max(ONE_HOT_BITS - len(index), 0)), (0, 0)))
@@ -42,15 +42,17 @@ def look_up(transfers: Transfers, index: Array, tables: Sequence[Integers], widt
     side = 1 - 2 * channel.me
     minus = (side * np.bitwise_count(hot).sum(axis=0, dtype=np.int64)) >> 1 & 1
     sign = 1 - 2 * minus
-    candidates = _candidates(hot, tables, number_of(high), side * sign, ring)
+    pieces = [np.resize(table, (-(-len(table) // _LENGTH), _LENGTH)) for table in tables]
+    rings = [BITS if rows.dtype == bool else ring for rows in pieces]
+    candidates = _candidates(hot, pieces, number_of(high), side * sign)
 
     # Each party offers its candidates, with its own part of the sign. The other's part comes next.
-    offered = _multiplex(theirs, ring, candidates)
+    offered = _multiplex(theirs, rings, candidates)
     sender = ProductSender(transfers, ring, offered)
     collect = post(transfers, [sender], [ProductReceiver(transfers, ring, minus, len(tables))])
-    chosen = _multiplex(ours, ring, [np.zeros_like(rows) for rows in candidates])
+    chosen = _multiplex(ours, rings, [np.zeros_like(rows) for rows in candidates])
     turned, turning = collect()
-    return (offered + chosen * sign.astype(ring.dtype) - 2 * (turned + turning)).astype(np.uint64)
+    return offered + chosen * sign.view(np.uint64) - 2 * (turned + turning)
 
 
 def _one_hot(choices: Choices, index: Array) -> Array:
@@ -79,17 +81,14 @@ def _one_hot(choices: Choices, index: Array) -> Array:
     return words
 
 
-def _candidates(
-    hot: Array, tables: Sequence[Integers], high: Array, signs: Array, ring: Ring
-) -> list[Array]:
+def _candidates(hot: Array, pieces: list[Array], high: Array, signs: Array) -> list[Array]:
     """For each table, our share of its entry for every value that the peer's high bits may have."""
-    pieces = [np.resize(t, (-(-len(t) // _LENGTH), _LENGTH)) for t in tables]
     matrix, count = np.vstack(pieces).T.astype(np.float64), len(high)
     octets, sums = np.ascontiguousarray(hot.T).view(np.uint8), np.empty((count, matrix.shape[1]))
     for part in slices(count, _INDICES_AT_ONCE):  # exact: the sums stay below 2^53
         bits = np.unpackbits(octets[part], bitorder="little").reshape(-1, _LENGTH)
         np.matmul(bits.astype(np.float64), matrix, out=sums[part])
-    shares = (sums.astype(np.int64) * signs[:, None]).astype(ring.dtype, copy=False).ravel()
+    shares = (sums.astype(np.int64) * signs[:, None]).view(np.uint64).ravel()
     candidates, first = [], np.arange(count) * matrix.shape[1]
     for size in map(len, pieces):
         candidates.append(shares.take(first + (np.arange(size)[:, None] ^ high % size)))
@@ -97,11 +96,12 @@ def _candidates(
     return candidates
 
 
-def _multiplex(choices: Choices, ring: Ring, candidates: list[Array]) -> Array:
+def _multiplex(choices: Choices, rings: list[Ring], candidates: list[Array]) -> Array:
     """A row for each table: the candidate that the receiver's bits name."""
     chosen = []
-    for rows in candidates:
+    for ring, wide in zip(rings, candidates, strict=True):
+        rows = wide.astype(ring.dtype, copy=False)
         while half := len(rows) // 2:
             rows = choices.choose(half.bit_length() - 1, ring, rows[:half], rows[half:])
         chosen.append(rows[0])
-    return np.stack(chosen)
+    return np.stack(chosen, dtype=np.uint64)

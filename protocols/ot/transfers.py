@@ -13,7 +13,16 @@ import numpy as np
 from protocols.arrays import Array
 from protocols.network.mesh import Network
 from protocols.ot import base, iknp
-from protocols.ot.blocks import BLOCK_BYTES, CACHE_BLOCKS, Blocks, Hash, derive, low_bits, repeated
+from protocols.ot.blocks import (
+    BLOCK_BYTES,
+    CACHE_BLOCKS,
+    Blocks,
+    Hash,
+    blocks_from,
+    derive,
+    low_bits,
+    repeated,
+)
 from protocols.ot.channel import Channel
 from protocols.ot.ferret import MESSAGE_BYTES, RESERVE, Ferret
 from protocols.ot.iknp import BASE_TRANSFERS
@@ -53,22 +62,28 @@ class Transfers:
         return needed
 
     def _start_first(self) -> tuple[Blocks, Blocks]:
-        """Only one direction needs public-key operations: its first transfers seed the other."""
+        """Only one direction needs public-key operations: a few of its transfers seed the other.
+
+        Those few go ahead, so that the two long messages are under way at the same time.
+        """
         link = self.network, self.peer
         choices, keys = base.receive_keys(*link, BASE_TRANSFERS)
         self._agree_on_seed()
-        sent = self._send_correlated(choices, keys, RESERVE + BASE_TRANSFERS)
-        zeros, ones = self.sending.pads(sent[RESERVE:], 1, offsets=self.offsets)
-        return sent[:RESERVE], iknp.receive_correlated(*link, zeros[0], ones[0], RESERVE)
+        few = self._send_correlated(choices, _keys_for("few", keys), BASE_TRANSFERS)
+        zeros, ones = self.sending.pads(few, 1, offsets=self.offsets)[:, 0]
+        received = iknp.receive_correlated(*link, zeros, ones, RESERVE)
+        return self._send_correlated(choices, _keys_for("many", keys), RESERVE), received
 
     def _start_second(self) -> tuple[Blocks, Blocks]:
         link = self.network, self.peer
         zeros, ones = base.send_keys(*link, BASE_TRANSFERS)
         self._agree_on_seed()
-        received = iknp.receive_correlated(*link, zeros, ones, RESERVE + BASE_TRANSFERS)
-        spare = received[RESERVE:]
-        sent = self._send_correlated(low_bits(spare), self.receiving.pads(spare, 1)[0, 0], RESERVE)
-        return sent, received[:RESERVE]
+        few, received = (
+            iknp.receive_correlated(*link, _keys_for(use, zeros), _keys_for(use, ones), count)
+            for use, count in [("few", BASE_TRANSFERS), ("many", RESERVE)]
+        )
+        keys = self.receiving.pads(few, 1)[0, 0]
+        return self._send_correlated(low_bits(few), keys, RESERVE), received
 
     def _agree_on_seed(self) -> None:
         """A public seed for the hashes and the code, to which both parties add."""
@@ -82,3 +97,7 @@ class Transfers:
         self.offset, sent = iknp.send_correlated(self.network, self.peer, choices, keys, count)
         self.offsets = repeated(self.offset, CACHE_BLOCKS)
         return sent
+
+
+def _keys_for(purpose: str, keys: Blocks) -> Blocks:
+    return blocks_from(b"".join(derive(key.tobytes(), purpose) for key in keys))

@@ -28,8 +28,9 @@ def openings(monkeypatch):
 
     def spy(self, *args, **options):
         values = reveal(self, *args, **options)
-        with lock:
-            opened[self.transfers.network.me].append(values.tolist())
+        if type(self) is OtCircuits:  # and not a forecast's rehearsal
+            with lock:
+                opened[self.transfers.network.me].append(values.tolist())
         return values
 
     monkeypatch.setattr(OtCircuits, "reveal", spy)
@@ -177,3 +178,12 @@ def test_rounding_does_not_break_a_tie_between_unlike_counts(order):
     schema = Schema(tuple(Attribute(name, tuple("0123456789")) for name in "ab"))
     joint = run_in_threads(*deal(schema, Thresholds(54), codes))[0].tree
     assert joint.verdicts[0] == central_tree(schema, Thresholds(54), codes).verdicts[0] == 0
+
+
+@pytest.mark.parametrize("min_size", [2048, 2049, 4320])
+def test_a_size_is_tested_rightly_on_both_sides_of_what_the_table_tells(min_size):
+    sizes = [2047, 2048, 2049, 4096, 4320]
+    codes = np.repeat(np.arange(5, dtype=np.uint8), sizes)[None]
+    schema, thresholds = Schema((Attribute("a", tuple("01234")),)), Thresholds(min_size)
+    tree = run_in_threads(*deal(schema, thresholds, codes))[0].tree
+    assert (tree.verdicts[1:] == SMALL).tolist() == [size < min_size for size in sizes]

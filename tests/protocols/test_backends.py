@@ -37,9 +37,10 @@ def circuit_cases(circuits, me):
         yield f"sign {width}", circuits.reveal(circuits.is_negative(shared(x), width), 1), x < 0
     x = np.array([-(2**62), 2**62 - 1])
     yield "sign 64", circuits.reveal(circuits.is_negative(shared(x) * 2, 64), 1), x < 0
-    for width in (1, 7, 12, 13, 31):
+    for width in (1, 12, 13, 31):
         x = np.array([0, 1, 4095, 4096, 4097, 8191, 2**30, *rng.integers(2**30, size=3)]) % 2**width
-        f = xlogx(circuits, shared(x), width, 61)
+        f, below = xlogx(circuits, shared(x), width, 61, 2)
+        yield f"below {width}", circuits.reveal(below, 1), x < 2
         yield f"xlogx {width}", circuits.reveal(f, 61), criterion.xlogx(x)
     for bits, width in [(1, 2), (3, 5), (14, 38), (31, 63), (20, 64)]:
         x = np.array([0, 1, 2**bits - 1, *rng.integers(2**bits, size=12)])

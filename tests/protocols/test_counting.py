@@ -13,7 +13,7 @@ from tests.support import in_threads
 
 def every_operation(circuits, count):
     x = circuits.total(np.zeros(count, int))
-    f = xlogx(circuits, x, 17, 48)
+    f, _ = xlogx(circuits, circuits.widen(x, 17, 48), 17, 48, 50)
     first_highest(circuits, circuits.square(x, 14, 38).reshape(20, -1), 38)
     quotients(circuits, x[:20], x[:20], (40, 17, 24), 30)
     circuits.reveal(f, 48, to=1)

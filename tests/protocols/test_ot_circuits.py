@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cctree import criterion
-from cctree.joint.oblivious.xlogx import xlogx
+from cctree.joint.oblivious.xlogx import MAX_BOUND, xlogx
 from protocols import highest
 from protocols.backends.ot import OtCircuits
 from protocols.backends.plain import ClearCircuits
@@ -76,7 +76,10 @@ def test_look_up(party):
 def test_xlogx(party):
     for bits in (1, 12, 13, 14, 17, 21, 31):
         x = party.rng.integers(2**bits, size=500) >> party.rng.integers(bits, size=500)
-        f = xlogx(party.circuits, party.share(x, bits + 1), bits, 62)
+        x[:4] = np.array([MAX_BOUND - 1, MAX_BOUND, 2 * MAX_BOUND, 49]) % 2**bits
+        bound = MAX_BOUND if bits % 2 else 50
+        f, below = xlogx(party.circuits, party.share(x, 62), bits, 62, bound)
+        party.check(below, 1, x < bound)
         party.check(f, 62, criterion.xlogx(x))
 
 

@@ -35,7 +35,7 @@ class ObliviousDecider:
     def are_small(self, level: Level) -> Bools:
         """See `Decider`."""
         self._sizes_by_level.append(self._above[level.entries])
-        return self._circuit.are_small(self._sizes_by_level[-1])
+        return self._circuit.are_small_children(level.entries, self._sizes_by_level[-1])
 
     def choose(self, level: Level) -> Integers:
         """See `Decider`."""

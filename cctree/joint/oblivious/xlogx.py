@@ -13,29 +13,29 @@ from cctree import criterion
 from cctree.criterion import LOG2, LOG2_E, ONE, WINDOW_BITS
 from protocols import gates
 from protocols.backends.interface import Circuits
-from protocols.shared import Numbers, concatenate
+from protocols.shared import Bits, Numbers, concatenate
 
+MAX_BOUND = len(LOG2) // 2  # once a bit is cut, the window is at least this
 _WHOLE = criterion.xlogx(np.arange(len(LOG2)))
-_SLOPE = LOG2[len(LOG2) // 2 :] + LOG2_E  # once a bit is cut, the window's top bit is 1
+_SLOPE = LOG2[MAX_BOUND:] + LOG2_E
 
 
-def xlogx(circuits: Circuits, counts: Numbers, bits: int, width: int) -> Numbers:
-    """For n counts from 0 to below 2^bits, which need to be right only modulo 2^(bits + 1)."""
-    if bits > WINDOW_BITS:
-        counts = circuits.widen(counts, bits, width)
-    return xlogx_of_wide(circuits, counts, bits, width)
+def xlogx(
+    circuits: Circuits, counts: Numbers, bits: int, width: int, bound: int
+) -> tuple[Numbers, Bits]:
+    """For n counts from 0 to below 2^bits, whose shares are right in all of `width`.
 
-
-def xlogx_of_wide(circuits: Circuits, counts: Numbers, bits: int, width: int) -> Numbers:
-    """A round less, for counts that are right in all of `width`."""
-    x = circuits.to_bits(counts, bits)
+    Also, for next to nothing, which counts are below a `bound` of up to MAX_BOUND.
+    """
+    x, below = circuits.to_bits(counts, bits), np.arange(1 << min(bits, WINDOW_BITS)) < bound
     if bits <= WINDOW_BITS:
-        return circuits.look_up(x, [_WHOLE[: 1 << bits]], width)[0]
+        entries = circuits.look_up(x, [_WHOLE[: 1 << bits], below], width)
+        return entries[0], circuits.as_bits(entries[1])
 
     window, cut, rest = gates.top_bits(circuits, x, WINDOW_BITS)
-    entries = circuits.look_up(window, [_WHOLE, _SLOPE], width)
+    entries = circuits.look_up(window, [_WHOLE, _SLOPE, below], width)
     whole, slope = entries[0], entries[1]
-    places = 1 << np.arange(len(cut), dtype=np.uint64)[:, None]  # 2^s is 1 plus those of the cuts
+    places = gates.places(len(cut))  # 2^s is 1 plus those of the cuts
     factors = concatenate((whole * places + counts * ONE, slope * places))
     terms = circuits.select(concatenate((cut, rest)).reshape(-1), factors.reshape(1, -1), width)
-    return whole + terms.reshape(factors.shape).sum(axis=0)
+    return whole + terms.reshape(factors.shape).sum(axis=0), circuits.as_bits(entries[2])

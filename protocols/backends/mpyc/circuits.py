@@ -76,7 +76,7 @@ class MpycCircuits:
         top, carry = propagate[-1], gates.last_carry(self, generate[:-1], propagate[:-1])
         return top + carry - 2 * (top * carry)
 
-    def look_up(self, index: Secure, tables: Sequence[Integers], width: int) -> Secure:
+    def look_up(self, index: Secure, tables: Sequence[Array], width: int) -> Secure:
         half = (len(index) + 1) // 2
         hot, entries = gates.one_hot(self, index[:half]), []
         for table in tables:
