@@ -17,7 +17,7 @@ from cctree.clusters.features import Features
 from cctree.schema import Schema
 from protocols.arrays import Integers
 from protocols.backends.interface import Circuits
-from protocols.division import divide
+from protocols.division import quotients
 from protocols.errors import InputError
 from protocols.shared import Numbers
 
@@ -62,12 +62,9 @@ class Fits:
 
     def of(self, squares: Numbers, sizes: Numbers, width: int) -> Numbers:
         """From sums of squares, weighted in quarters. An empty node's fit is meaningless."""
-        circuits, bits = self.circuits, self.count_bits
-        dividends = circuits.to_bits(squares.reshape(-1), self.square_bits)
-        dividends = dividends[self.features.unit.bit_length() - 1 :]
-        fits = divide(
-            circuits, dividends, sizes.reshape(-1), bits, self.highest.bit_length(), width
-        )
+        bits = self.square_bits, self.count_bits, self.highest.bit_length()
+        shift = self.features.unit.bit_length() - 1
+        fits = quotients(self.circuits, squares.reshape(-1), sizes.reshape(-1), bits, width, shift)
         return fits.reshape(sizes.shape)
 
 

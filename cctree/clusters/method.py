@@ -19,7 +19,7 @@ from cctree.tree.nodes import Grouping
 from cctree.tree.tree import Tree
 from protocols.arrays import Floats, Integers
 from protocols.backends.interface import Circuits
-from protocols.division import divide
+from protocols.division import quotients
 from protocols.shared import Numbers, concatenate, cumsum
 
 NOISY_BITS = 52  # holds any sum of counts and noise, with its sign
@@ -145,7 +145,7 @@ def _open_shares(fits: Fits, clusters: Numbers, steps: int) -> Floats:
     clusters = circuits.widen(clusters.reshape(-1), bits, width).reshape(clusters.shape)
     counts = clusters[:, :-1]
     sizes = clusters[:, np.full(counts.shape[1], -1)]
-    dividends = circuits.to_bits((counts * (2 * steps) + sizes).reshape(-1), width - 1)[1:]
-    shares = divide(circuits, dividends, sizes.reshape(-1), bits, share_bits, share_bits + 1)
+    dividends, lengths = (counts * (2 * steps) + sizes).reshape(-1), (width - 1, bits, share_bits)
+    shares = quotients(circuits, dividends, sizes.reshape(-1), lengths, share_bits + 1, shift=1)
     opened = circuits.reveal(shares, share_bits).reshape(counts.shape)
     return np.where(opened > steps, 0, opened) / steps  # a table of no rows has no shares
