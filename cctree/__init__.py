@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cctree.joint.outcome import Outcome as Outcome
     from cctree.schema import Schema as Schema
     from cctree.study.party import Party as Party
-    from cctree.tree.tree import NO_CLUSTER as NO_CLUSTER
+    from cctree.tree.nodes import NO_CLUSTER as NO_CLUSTER
     from cctree.tree.tree import Tree as Tree
     from cctree.views.summary import summarise as summarise
     from protocols.errors import Error as Error
@@ -23,7 +23,7 @@ _HOMES = {
     "CCTree": "cctree.estimator",
     "Error": "protocols.errors",
     "InputError": "protocols.errors",
-    "NO_CLUSTER": "cctree.tree.tree",
+    "NO_CLUSTER": "cctree.tree.nodes",
     "Outcome": "cctree.joint.outcome",
     "Party": "cctree.study.party",
     "Schema": "cctree.schema",

@@ -114,7 +114,7 @@ class Options:
 
     @property
     def comparison_limit(self) -> float | None:
-        """A suite resumes under another --limit. The default run starts anew, so it is a setting."""
+        """A suite resumes under another --limit. For the default run it is a setting."""
         return self.limit if self.chosen == [COMPARISON] and self.limit != Options.limit else None
 
     def sized(self, full: Size, quick: Size) -> Size:

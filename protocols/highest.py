@@ -44,7 +44,7 @@ def first_highest(
     passed_over = [negative[len(rows) :]]
     if count > 1:
         # Each row's matches, with its first repeated to fill up.
-        matches = np.cumsum(faces).reshape(faces.shape) - faces
+        matches: Integers = np.cumsum(faces).reshape(faces.shape) - faces
         holds = circuits.complement(negative[matches.T]).reshape(len(rivals), -1)
         passed_over.append(circuits.complement(gates.all_of(circuits, holds)).reshape(-1, batch))
     unary = circuits.running_and(concatenate(passed_over))

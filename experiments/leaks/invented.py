@@ -35,6 +35,7 @@ def read_records(cells: Integers, copies: int, study: Study) -> Floats:
     if tree.grouping is None:
         return _not_small(tree, cells).astype(float)
     assert tree.cluster_sizes is not None
+    assert tree.profiles is not None
     schema, labels, count = tree.schema, tree.assign(cells), tree.cluster_count
     own = copies * cluster_histograms(schema, cells, labels, count)
     counts = (tree.profiles * tree.cluster_sizes[:, None] - own).clip(0.5)

@@ -10,12 +10,10 @@ The `programs` folder holds what runs there.
 
 import json
 import os
-import socket
 import subprocess
 import tempfile
-import threading
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

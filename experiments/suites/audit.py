@@ -81,7 +81,7 @@ PROBES = {
     "splits": Probe(np.zeros((12, 60), np.uint8), 1, Release(), 1, _splits_off_nobody),
     # Value 0 is so common that it is always split off, and the rest form the last cluster.
     "sizes and profiles": Probe(
-        np.repeat(np.uint8([[0, 1, 2]]), [4 * _ALIKE, _ALIKE, _ALIKE], axis=1),
+        np.repeat(np.array([[0, 1, 2]], np.uint8), [4 * _ALIKE, _ALIKE, _ALIKE], axis=1),
         1,
         Release(True, 10_000),
         float(HISTOGRAM_SHARE),

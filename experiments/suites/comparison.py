@@ -22,12 +22,12 @@ def tasks(runner: Runner) -> Iterator[Task]:
         yield from (runner.timed(case, part="") for case in runner.cases(data, lineup))
     if most > 2 and options.index is None:
         for count in sorted({2, 3, (most + 3) // 2, most}):
-            lineup = [
+            pooled = [
                 contender
                 for contender in _lineup(runner, count, smallest=False)
                 if contender.partition == HORIZONTAL and contender.kind.task == "circuits"
             ]
-            for case in runner.cases(min(tables, key=len), lineup):
+            for case in runner.cases(min(tables, key=len), pooled):
                 yield runner.timed(case, "against parties", part="parties")
 
 

@@ -89,9 +89,9 @@ class _Shape:
         return ["show", self.saved_model()[1], *self.out("tree.html")], save
 
     def compose_files(self) -> Timed:
-        models, paths = zip(self.saved_model(), self.saved_model(2), strict=True)
-        compose = partial(compose_trees, [model.tree_ for model in models])
-        return ["compose", *paths, *self.out("composed.json")], compose
+        (first, one), (second, other) = self.saved_model(), self.saved_model(2)
+        compose = partial(compose_trees, [first.tree_, second.tree_])
+        return ["compose", one, other, *self.out("composed.json")], compose
 
     def afford(self, holders: int, settings: dict[str, Any]) -> None:
         protocol, helped = settings.get("protocol", "oblivious"), "helpers" in settings

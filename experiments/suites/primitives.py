@@ -28,8 +28,9 @@ def tasks(runner: Runner) -> Iterator[Task]:
     """Every answer is checked."""
     sized = runner.options.sized
     for operation in ("correlated", "random") if runner.options.wants(None, "ot") else ():
-        key = {"part": "transfers", "operation": operation, "batch": sized(50_000_000, 100_000)}
-        measure = partial(_transfer, runner, operation == "random", key["batch"])
+        count = sized(50_000_000, 100_000)
+        key = {"part": "transfers", "operation": operation, "batch": count}
+        measure = partial(_transfer, runner, operation == "random", count)
         yield Task(f"{operation} oblivious transfers", key, measure)
     for backend, parties in _backends(runner):
         for operation in (WAP, COMPARISON) if BACKENDS[backend].ratios else (COMPARISON,):

@@ -15,10 +15,10 @@ from cctree import CCTree
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.tree.tree import Tree
-from experiments.cases import HORIZONTAL, Contender
 from experiments.commands import as_flags, cctree
 from experiments.datasets import Dataset, load_sample
 from experiments.matching import match_files, summarise_matches, write_ids
+from experiments.options import USUAL_CLUSTERS
 from experiments.output import COSTS, Output
 from experiments.runner import Runner
 from experiments.synthetic import latent_classes, write_parts
@@ -31,7 +31,7 @@ _AGAIN = 6  # seconds
 
 def tasks(runner: Runner) -> Iterator[Task]:
     """The made-up tables repeat one block of rows, and `min_size` is 1%, so they share one tree."""
-    sized, clusters = runner.options.sized, runner.clustering(Contender(HORIZONTAL)).n_clusters
+    sized, clusters = runner.options.sized, runner.options.clusters or USUAL_CLUSTERS
     block = latent_classes(sized(100_000, 10), [5] * 20)
 
     @lru_cache(1)
@@ -56,7 +56,7 @@ def tasks(runner: Runner) -> Iterator[Task]:
     for name, way, parts, settings, kinds in sized(runs, runs[1:4]):
         for kind, more in kinds.items():
             files = partial(written, name, parts, bool(settings))
-            key = {"part": "", "dataset": name, "partition": way, "method": kind}
+            key: Row = {"part": "", "dataset": name, "partition": way, "method": kind}
             yield Task(f"{name}, {way}, {kind}", key, partial(_fit, runner, files, settings | more))
     key = {"part": "kmeans", "rows": sized(1_000_000, 1_000), "n_clusters": clusters}
     yield Task("one table beside k-means", key, partial(_kmeans, runner, key["rows"], clusters))

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.cases import HORIZONTAL, LOOPBACK, SLOW_LINKS, VERTICAL, Case, Contender
+from experiments.cases import HORIZONTAL, LOOPBACK, SLOW_LINKS, VERTICAL, Case, Contender, Link
 from experiments.charts import plot
 from experiments.matching import match_files, summarise_matches, write_ids
 from experiments.output import Output
@@ -28,7 +28,7 @@ _PACKED: dict[str, Any] = {"ot_kind": "EMP_Ferret", "pack": True}
 def tasks(runner: Runner) -> Iterator[Task]:
     """Each task runs both systems, so that a drift in the machine's speed meets both."""
     plain, sized = Contender(HORIZONTAL), runner.options.sized
-    workloads = [
+    workloads: list[tuple[str, str, Contender, Link, list[dict[str, Any]]]] = [
         ("horizontal", "mushroom", plain, LOOPBACK, [_FAST, _LEAN]),
         ("k-means", "mushroom", runner.clustering(plain), LOOPBACK, [_FAST, _PACKED]),
         ("three parties", "mushroom", Contender(HORIZONTAL, parties=3), LOOPBACK, [{}]),

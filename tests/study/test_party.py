@@ -196,7 +196,7 @@ def test_check_forecasts_by_own_rows_but_keeps_them_off_the_page(parties, capsys
     shown, page = capsys.readouterr().out, Path("briefing.html").read_text()
     assert "for 90 to 300 rows" in shown
     assert "for 150 to 300 rows" in page
-    assert all("give --budget" in text for text in (shown, page))
+    assert all("is enough" in text and "--budget" in text for text in (shown, page))
 
 
 def test_too_few_rows_for_the_epsilon_are_pointed_out_before_the_run(parties, capsys):

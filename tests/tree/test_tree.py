@@ -119,7 +119,7 @@ def test_a_tree_deeper_than_python_recurses():
     [
         ("", "not valid JSON"),
         ("[]", "not a tree"),
-        ('{"format": 2}', "upgrade"),
+        ('{"format": 3}', "upgrade"),
         ("[" * 100_000, "nested"),
     ],
     ids=["empty", "list", "newer", "nested"],
