@@ -1,7 +1,5 @@
 """`SharedColumns` with no privacy at all, for backend plain."""
 
-from typing import Any
-
 import numpy as np
 
 from protocols.arrays import Array, Integers
@@ -16,7 +14,7 @@ class PlainColumns:
     def __init__(self, network: Network, columns: Columns) -> None:
         self._codes = np.stack([add_up(network, own).astype(np.uint16) for own in columns.codes])
         self._widths = columns.widths
-        self.everything: Any = np.packbits(np.ones((1, columns.items), bool), axis=1)
+        self.everything = np.packbits(np.ones((1, columns.items), bool), axis=1)
 
     def narrow(self, sets: Array, which: Integers, ranges: Integers) -> Array:
         """See `SharedColumns`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -84,7 +85,7 @@ class PlainCircuits(ClearCircuits):
         return add_up(self._network, values).view(np.uint64)
 
     def share_columns(self, columns: Columns) -> SharedColumns:
-        return PlainColumns(self._network, columns)
+        return cast(SharedColumns, PlainColumns(self._network, columns))
 
     def reveal(self, shared: Array, width: int, to: int | None = None) -> Array:
         return super().reveal(shared, width) * (to in (None, self._network.me))

@@ -43,6 +43,7 @@ class Ferret:
         self._hash = Hash(derive(seed, "trees"))
         self._outputs = np.empty((OUTPUTS, 2), np.uint64)
         self._largest = 0  # of the counts asked for
+        self._made = self._taken = 0  # of this extension's outputs
         self._extend(reserve)
 
     @property
@@ -82,8 +83,7 @@ class Ferret:
             message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
             regrow = partial(halftree.regrow, self._hash)
             noise = map(regrow, message.reshape(transfers.shape), transfers, leaves)
-        self._made: int = 0
-        self._taken: int = 0
+        self._made = self._taken = 0
         self._making: Iterator[int] = self._encode(reserve[:DIMENSION], noise)
 
     def _up_to(self, end: int) -> Blocks:
