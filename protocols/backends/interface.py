@@ -15,13 +15,16 @@ MAX_NUMERATOR, MAX_DENOMINATOR = 2**56, 2**31
 
 
 class Ratios(Protocol):
-    """Party 0 is Alice and party 1 is Bob. Any others pass zeros, and learn the results too."""
+    """Party 0 is Alice and party 1 is Bob. Any others learn the results too."""
 
     def weighted_averages(self, numerators: Integers, denominators: Integers) -> Array:
-        """WAP: the `Fraction` (a1 + b1) / (a2 + b2) for each entry; a row has one denominator."""
+        """WAP: the `Fraction` (a1 + b1) / (a2 + b2) for each entry; a row has one denominator.
+
+        Further parties add their terms to both sums.
+        """
 
     def at_least(self, numbers: Integers, bound: int) -> Bools:
-        """SNC: where Alice's number is at least Bob's. Both lie from 0 to `bound`."""
+        """SNC: where Alice's number is at least Bob's. Both are 0 to `bound`; others pass 0."""
 
 
 class Circuits(Protocol):

@@ -1,6 +1,6 @@
 """WAP and secure comparison on MPyC. The same lines run with two parties and with more.
 
-Holds:  Alice and Bob, their numbers. Any other party holds nothing.
+Holds:  each party, its terms of the sums. Only Alice and Bob hold numbers to compare.
 Learns: all, the fractions, or which number is larger.
 Costs:  WAP, a product for each number. Comparison, about two products for each bit of the range.
 """
@@ -27,9 +27,9 @@ class MpycRatios:
         mpc = self._mpc
         secfld = mpc.SecFld(SMALL_PRIME)  # above twice any numerator times any denominator
         ours = np.vstack((numerators.T, denominators)).astype(object)
-        alice, bob = mpc.input(secfld.array(ours), senders=ALICE_AND_BOB)
+        first, *others = mpc.input(secfld.array(ours))
         masks = mpc.random_numbers(secfld, len(denominators))
-        return quotients(mpc.open(masks * (alice + bob)).T, SMALL_PRIME)
+        return quotients(mpc.open(masks * sum(others, first)).T, SMALL_PRIME)
 
     def at_least(self, numbers: Integers, bound: int) -> Bools:
         mpc = self._mpc
