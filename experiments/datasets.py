@@ -58,7 +58,8 @@ class Dataset:
 def load_sample(name: str, seed: int) -> Dataset:
     """A bundled table's categorical columns, with its classes."""
     ignore = [column for column in ignored_columns(name) if column != LABEL]
-    return _encoded(name, read_table(sample_path(name), ignore=ignore), LABEL, seed)
+    table = read_table(sample_path(name), ignore=ignore)
+    return _encoded(name, table, settle_schema([draft_schema(table)]), LABEL, seed)
 
 
 def load_chosen(options: Options) -> list[Dataset]:
@@ -75,7 +76,8 @@ def load_chosen(options: Options) -> list[Dataset]:
             raise InputError(f"{name!r} is neither a file nor one of {', '.join(SAMPLES)}.")
         table = read_table(name, ignore=options.ignore)
         ignored.update(table.ignored)
-        chosen.append(_encoded(_plain_name(name), table, options.label, options.seed))
+        schema = _drafted(table)
+        chosen.append(_encoded(_plain_name(name), table, schema, options.label, options.seed))
     if absent := [column for column in options.ignore if column not in ignored]:
         raise InputError(f"--ignore names {listed(absent)}, but no file of yours has that column.")
     if len({data.name for data in chosen}) < len(chosen):
@@ -83,12 +85,17 @@ def load_chosen(options: Options) -> list[Dataset]:
     return chosen
 
 
-def _encoded(name: str, table: Table, label: str | None, seed: int) -> Dataset:
+def _drafted(table: Table) -> Schema:
+    """The schema of a user's table, with notes on what was done with its columns."""
     if len(table) < 2:
         raise InputError(f"{table.origin} has too few rows to split between parties.")
     schema = settle_schema(drafts := [draft_schema(table)])
     for note in (*table.notes, *drafting_notes(drafts, schema, vertical=False)):
         print(f"Note: {in_flags(note, SETTINGS)}", file=sys.stderr)
+    return schema
+
+
+def _encoded(name: str, table: Table, schema: Schema, label: str | None, seed: int) -> Dataset:
     codes, classes = encode(table, schema), None
     if label is not None:
         if label not in schema.names:

@@ -34,7 +34,7 @@ _FITS: dict[str, dict[str, Any]] = {
     "6 clusters, horizontal": {"n_clusters": 6},
     "6 clusters, epsilon 1, profiles": {"n_clusters": 6, "epsilon": 1, "reveal": "profiles"},
     "6 clusters, vertical": {"n_clusters": 6, **_VERTICAL},
-    "oblivious on mpyc, with a helper": {"helpers": 1},
+    "oblivious on mpyc, with a helper": {"backend": "mpyc", "helpers": 1},
     "paper on mpyc": {"protocol": "paper"},
     "paper on mpyc, vertical": {"protocol": "paper", **_VERTICAL},
     "paper on paillier": {"protocol": "paper", "backend": "paillier"},

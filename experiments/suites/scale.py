@@ -32,7 +32,7 @@ _AGAIN = 6  # seconds
 def tasks(runner: Runner) -> Iterator[Task]:
     """The made-up tables repeat one block of rows, and `min_size` is 1%, so they share one tree."""
     sized, clusters = runner.options.sized, runner.options.clusters or USUAL_CLUSTERS
-    block = latent_classes(sized(100_000, 10), [5] * 20)
+    block = latent_classes(sized(100_000, 100), [5] * 20)
 
     @lru_cache(1)
     def written(name: str, parts: int, vertical: bool) -> tuple[Dataset, list[Path]]:

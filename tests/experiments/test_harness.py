@@ -52,15 +52,17 @@ def rows_of(path):
 def test_default_run_measures_checks_and_draws(capsys):
     assert run("-M2 --datasets zoo --protocol oblivious compose") == 0
     out, err = capsys.readouterr()
-    first, composed, vertical = rows_of("results/comparison.csv")
-    assert (first["backend"], vertical["partition"]) == ("ot", "vertical")
-    assert first["equals_central"] == vertical["equals_central"] == "True"
+    results = Path("results/oblivious_compose_zoo")
+    first, clusters, noisy, composed, *vertical = rows_of(results / "comparison.csv")
+    assert (first["backend"], clusters["n_clusters"], noisy["epsilon"]) == ("ot", "6", "1")
+    assert [row["partition"] for row in vertical] == ["vertical"] * 2
+    assert all(row["equals_central"] == "True" for row in (first, clusters, *vertical))
     assert int(first["bytes"]) > 1000 * int(composed["bytes"]) > 0
-    assert "[comparison 3/3]" in err
+    assert "[comparison 6/6]" in err
     assert "does not promise the central one" in out
-    assert Path("results/figures/comparison.pdf").read_bytes().startswith(b"%PDF")
-    assert Path("results/figures/comparison.png").read_bytes().startswith(b"\x89PNG")
-    recorded = Path("results/runs.json").read_text()
+    assert (results / "figures/comparison.pdf").read_bytes().startswith(b"%PDF")
+    assert (results / "figures/comparison.png").read_bytes().startswith(b"\x89PNG")
+    recorded = (results / "runs.json").read_text()
     assert json.loads(recorded)[first["run"]]["versions"]["mpyc"]
     assert "/" not in recorded
 
@@ -71,21 +73,36 @@ def test_three_parties_on_a_users_own_table(undrawn, capsys):
     own = "--datasets =1+$a$.csv --ignore id --label kind"
     assert run(f"-M3 --no-log {own} --backend plain --protocol paper") == 0
     assert capsys.readouterr().err == ""
-    for row in rows_of("results/comparison.csv"):
+    (results,) = Path("results").iterdir()
+    for row in rows_of(results / "comparison.csv"):
         described = row["dataset"], row["attributes"], row["parties"], row["equals_central"]
         assert described == ("1-a", "2", "3", "True")
+
+
+def test_more_parties_run_the_fast_path_beside_mpyc(undrawn):
+    assert run("-M3 --quick --protocol oblivious --min-size 60 --out out") == 0
+    rows = rows_of("out/tables/comparison-parties.csv")
+    right = {(row["Protocol"], row["Parties"]) for row in rows if row["Tree"] == "central"}
+    assert right >= {("oblivious on ot", "2"), ("oblivious on ot", "3"), ("oblivious on mpyc", "3")}
+
+
+def test_other_settings_get_a_folder_of_their_own(undrawn):
+    command = "--quick --protocol compose"
+    assert run(command) == run(f"{command} --min-size 30") == 0
+    sizes = {rows_of(file)[0]["min_size"] for file in Path("results").glob("*/comparison.csv")}
+    assert sizes == {"20", "30"}
 
 
 def test_a_users_backend_joins_and_its_wrong_tree_fails_the_run(undrawn, capsys):
     Path("liar.py").write_text(LIAR)
     try:
-        assert run("--quick --import liar.py --backend liar_1") == 1
+        assert run("--quick --import liar.py --backend liar_1 --out out") == 1
     finally:
         del BACKENDS["liar_1"], sys.modules["liar"]
     out, err = capsys.readouterr()
     assert "WRONG" in out
     assert "zoo horizontal, paper on liar_1 (the tree is not the central one)" in err
-    assert r"paper on liar\_1" in Path("results/quick/tables/comparison.tex").read_text()
+    assert r"paper on liar\_1" in Path("out/tables/comparison.tex").read_text()
 
 
 def test_a_suite_resumes_and_never_mixes_runs(undrawn, monkeypatch, capsys):
@@ -116,7 +133,9 @@ def test_a_suite_resumes_and_never_mixes_runs(undrawn, monkeypatch, capsys):
 def test_what_is_left_out_is_named_and_has_no_figures(capsys):
     Path("results/figures").mkdir(parents=True)
     Path("results/figures/comparison.png").write_text("of an earlier run")
-    assert run("--datasets adult --backend paillier") == run("--suite spu --quick") == 0
+    assert (
+        run("--datasets adult --backend paillier --out results") == run("--suite spu --quick") == 0
+    )
     out = capsys.readouterr().out
     assert "(too slow for --limit 10):\n  adult horizontal, paper on paillier" in out
     assert "SPU is not installed" in out
@@ -129,7 +148,7 @@ def test_two_hosts_meet_by_tls():
         assert cctree(["keys", name]) == 0
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    common = f"-P 127.0.0.1:{port} -P 127.0.0.1 --cert a.crt --cert b.crt --quick --backend ot"
+    common = f"-P 127.0.0.1:{port} -P 127.0.0.1 --cert a.crt --cert b.crt --quick --clusters 2"
     second = f"{common} -I1 --key b.key --out b".split()
     with subprocess.Popen([sys.executable, SCRIPT, *second]) as peer:
         try:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cctree.clusters.privacy import Noise
 from cctree.criterion import SMALL, Thresholds
 from cctree.schema import Schema
 from experiments.cases import HORIZONTAL, VERTICAL, Case, Contender
@@ -19,7 +20,7 @@ from experiments.leaks import cells, counts
 from experiments.leaks.views import SaysMore, observe, tree_in
 from experiments.output import Output
 from experiments.spu import PeerRun
-from experiments.suites import spu
+from experiments.suites import audit, spu
 
 
 @pytest.fixture
@@ -57,12 +58,42 @@ def test_networks(suite):
     assert (row.network, row.rounds) == ("LAN", 4)
 
 
-def test_paper_leaks_and_oblivious_gives_only_what_the_tree_does(suite):
-    rows = suite("leaks").drop_duplicates(["partition", "view", "observer"])
+def test_paper_and_exact_trees_leak_and_oblivious_gives_only_what_the_tree_does(suite):
+    rows = suite("leaks")
+    read = rows[rows.attack == "read records"].set_index("study")
+    assert read.right["exact, the papers' tree"] == read.targets.iloc[0]
+    assert read.right["epsilon 1, 6 clusters"] < 0.6 * read.targets.iloc[0]
+    rows = rows.dropna(subset="view").drop_duplicates(["partition", "view", "observer"])
     found = rows.groupby(["view", "partition"])[["targets", "right", "certain"]].sum()
     assert found.loc["oblivious"].equals(found.loc["tree alone"])
     assert found.right["paper", HORIZONTAL] == found.targets["paper", HORIZONTAL]
     assert (found.loc["paper"].certain > found.loc["tree alone"].certain).all()
+
+
+def test_quality_is_scored_beside_other_methods(suite):
+    rows = suite("quality")
+    ari = rows.dropna(subset="ari").set_index("method").ari
+    assert ari["K clusters"] >= ari["k-means"] > ari["the papers' tree"]
+    assert 0 < rows.share.dropna().item() < 110
+
+
+def test_parties(suite):
+    rows = suite("parties", "--backend", "ot")
+    assert rows.equals_central.all()
+    assert set(zip(rows.partition, rows.parties, strict=True)) >= {(HORIZONTAL, 3), (VERTICAL, 3)}
+
+
+def test_a_study_runs_over_a_slow_link_and_labels_new_rows(tmp_path):
+    assert main(["--suite", "studies", "--quick", "--out", str(tmp_path)]) == 0
+    grown, *labelled = pd.read_csv(tmp_path / "studies.csv").itertuples()
+    assert grown.equals_central is True
+    assert [row.work for row in labelled] == ["label new rows"] * 2
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(Noise, "within"), (audit.HalfNoise, "caught")])
+def test_the_audit_catches_halved_noise(noise, verdict):
+    (row,) = audit.audit(audit.PROBES["sizes and profiles"], noise, epsilon=4, runs=500)
+    assert row["verdict"].startswith(verdict)
 
 
 def test_a_party_with_few_rows_gains_by_joining(suite):
@@ -81,7 +112,7 @@ def test_composition_is_exact_without_divergence(suite):
 def test_ratios_are_against_spus_fastest_and_leanest(suite, monkeypatch, tmp_path):
     runs = iter([PeerRun(3, None, 90_000_000, 1), PeerRun(9, None, 50_000_000, 1)])
     monkeypatch.setenv("CCTREE_SPU_PYTHON", "stand-in")
-    monkeypatch.setattr(spu, "tasks", lambda runner, real=spu.tasks: [next(real(runner))])
+    monkeypatch.setattr(spu, "tasks", lambda runner, real=spu.tasks: list(real(runner))[1:2])
     monkeypatch.setattr(spu, "cluster_on_spu", lambda *_, **__: next(runs))
     rows = suite("spu")
     ((_, *ratios),) = pd.read_csv(tmp_path / "tables" / "spu-ratios.csv").to_numpy().tolist()
