@@ -57,8 +57,10 @@ def forecast(plan: Plan, rows: int | None = None, *, joint: bool = False) -> For
     )
     # Only backend ot's prices are counted, and those on a sample. Machines differ more.
     spread = 1.15 if plan.computing else 2
-    low = Work(low.bytes / spread, low.rounds / spread, low.seconds / spread)
-    rounds = 1.15 * high.rounds + high.bytes / _BYTES_A_ROUND
+    # The rounds that merge leaves into K clusters go by how the leaves happen to pair up.
+    merging = 1.3 if method.thresholds.n_clusters else 1
+    low = Work(low.bytes / spread, low.rounds / spread / merging, low.seconds / spread)
+    rounds = 1.15 * merging * high.rounds + high.bytes / _BYTES_A_ROUND
     high = Work(spread * high.bytes, rounds, 2 * spread * high.seconds + 0.2)
     budget = method.budget if "budget_bytes" in plan.protocol.options else None
     enough = _rounded_up(max(spread * ceiling.bytes, high.bytes))

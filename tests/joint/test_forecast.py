@@ -52,6 +52,15 @@ def test_the_estimate_is_close_to_the_meter_and_the_forecast_holds_it(run):
     assert told.high.bytes <= told.enough
 
 
+@pytest.mark.parametrize(("name", "wanted", "epsilon"), [("car", 8, None), ("nursery", 4, 1)])
+def test_the_forecast_holds_trees_of_few_leaves(name, wanted, epsilon):
+    schema, codes = sample(name)
+    plan, holdings = deal(schema, Thresholds(n_clusters=wanted, epsilon=epsilon), codes)
+    cost, told = run_in_threads(plan, holdings)[0].cost, forecast(plan, plan.max_rows, joint=True)
+    assert told.low.bytes < cost.bytes < told.high.bytes
+    assert told.low.rounds < cost.rounds < told.high.rounds
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 @pytest.mark.parametrize("min_size", [20, 100])
 def test_the_shapes_bracket_real_trees(name, min_size):
