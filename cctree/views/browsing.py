@@ -60,7 +60,7 @@ def _condition(attribute: Attribute, values: Sequence[int]) -> dict[str, Any]:
         relations, named = ("is not", "!="), list(said.values)
     singly = [f"{said.name} {relation} {value}" for relation in relations for value in named]
     spellings = list(dict.fromkeys([str(said), said.signs, *singly]))
-    return asdict(said) | {"spellings": spellings}
+    return asdict(said) | {"comma": said.comma, "spellings": spellings}
 
 
 def _column(sizes: Sizes) -> dict[str, Any]:

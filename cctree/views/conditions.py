@@ -33,6 +33,16 @@ class Phrase:
         values = [f'"{v}"' if re.search(", | and | n?or (?!after )", v) else v for v in self.values]
         return f"{self.name} {self.relation} {series(values, self.joiner)}"
 
+    @property
+    def comma(self) -> str:
+        """What goes before a following "and", so that it is not read as part of an "or"."""
+        return "," * (len(self.values) > 1 and self.joiner == "or")
+
+
+def in_words(rule: Sequence[Phrase]) -> str:
+    """Such as "job is cook or vet, and age < 40"."""
+    return " and ".join([*(f"{said}{said.comma}" for said in rule[:-1]), *map(str, rule[-1:])])
+
 
 class _Part(NamedTuple):
     """One way to meet a condition: a value, or a range of them."""

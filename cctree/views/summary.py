@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cctree.joint.disclosure import disclosures, trust_model
 from cctree.joint.outcome import Outcome
 from cctree.views import facts
-from cctree.views.conditions import WHOLE_TABLE
+from cctree.views.conditions import WHOLE_TABLE, in_words
 from cctree.views.overview import Group, Overview
 from cctree.views.wording import counted, printable, shortened
 
@@ -34,8 +34,7 @@ def _describe(group: Group, overview: Overview) -> Iterator[str]:
     sizes = ", ".join(filter(None, [group.share, *group.sizes]))
     yield f"Cluster {group.cluster}{sizes and f': {sizes}'}"
     common, *alternatives = (
-        shortened(" and ".join(map(str, rule)), _LONGEST_RULE)
-        for rule in (group.common, *group.alternatives)
+        shortened(in_words(rule), _LONGEST_RULE) for rule in (group.common, *group.alternatives)
     )
     if common or not alternatives:
         yield f"  {common or WHOLE_TABLE}{', and' * bool(alternatives)}"

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from cctree.schema import Attribute
-from cctree.views.conditions import phrase, plain_rules
+from cctree.views.conditions import in_words, phrase, plain_rules
 from tests.views.test_views import segments_tree
 
 JOB = Attribute("job", ("cook", "nurse", "retired", "student", "vet"))
@@ -46,6 +46,13 @@ def test_different_conditions_read_differently(attribute):
     sets = [values for size in range(1, 5) for values in combinations(range(5), size)]
     said = [phrase(attribute, values) for values in sets]
     assert len(set(map(str, said))) == len({each.signs for each in said}) == len(sets)
+
+
+def test_a_comma_ends_an_or_inside_a_rule():
+    either, neither, young = phrase(JOB, [0, 4]), phrase(JOB, [1, 2, 3]), phrase(AGE, [0])
+    assert in_words([either, young]) == "job is cook or vet, and age < 30"
+    assert in_words([young, either]) == "age < 30 and job is cook or vet"
+    assert in_words([neither, young]) == "job is neither cook nor vet and age < 30"
 
 
 def test_what_all_rules_share_is_said_once():

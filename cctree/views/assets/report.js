@@ -184,7 +184,7 @@ function listRow(cluster) {
   link.title = "Show in the tree";
   link.onclick = () => showInTree(cluster, link);
   const lines = rulesOf(cluster).map((rule, at) => {
-    const words = joined(rule.map(condition), () => element("span", "faint", " and "));
+    const words = joined(rule.map(condition), (next) => element("span", "faint", `${conditions[rule[next - 1]].comma} and `));
     return element("div", "", at ? element("i", "faint", "or ") : "", ...(rule.length ? words : ["all rows"]));
   });
   const counts = columns.map((column) => countCell("td", column, clusterSize(column, cluster), true));
