@@ -35,7 +35,7 @@ class CCTree(ClusterMixin, BaseEstimator):
         with amounts and dates cut into bins, and identifiers left out.
     n_clusters : how many clusters to find, if the data allow it.
     epsilon : with `n_clusters`, makes the tree, sizes and profiles differentially private.
-    describe, ignore, bins, keep, merge, max_rows : as for `fit_jointly`.
+    describe, columns, ignore, bins, keep, merge, separator, max_rows : as for `fit_jointly`.
 
     Attributes
     ----------
@@ -55,10 +55,12 @@ class CCTree(ClusterMixin, BaseEstimator):
         n_clusters: int | None = None,
         epsilon: float | None = None,
         describe: Sequence[str] = (),
+        columns: Sequence[str] | None = None,
         ignore: Sequence[str] = (),
         bins: Mapping[str, Sequence[float | str]] | None = None,
         keep: Sequence[str] = (),
         merge: Sequence[str] = (),
+        separator: str | None = None,
         max_rows: int | None = None,
     ) -> None:
         self.min_size = min_size
@@ -67,10 +69,12 @@ class CCTree(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.epsilon = epsilon
         self.describe = describe
+        self.columns = columns
         self.ignore = ignore
         self.bins = bins
         self.keep = keep
         self.merge = merge
+        self.separator = separator
         self.max_rows = max_rows
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -133,7 +137,9 @@ class CCTree(ClusterMixin, BaseEstimator):
             X = X.rename(columns=dict(enumerate(self._columns)))
         schema = self.tree_.schema
         names = [schema.names[index] for index in attributes]
-        table = read_table(X, schema=schema, ignore=self.ignore, columns=names)
+        table = read_table(
+            X, schema=schema, ignore=self.ignore, columns=names, separator=self.separator
+        )
         encode = encoder(table, schema, attributes, unseen="mark", assigning=True)
         return map(encode, table.pieces())
 

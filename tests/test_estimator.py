@@ -135,6 +135,13 @@ def test_amounts_are_cut_and_identifiers_left_out():
     assert amounts[model.labels_ == 0].max() < amounts[model.labels_ == 1].min()
 
 
+def test_a_file_is_read_with_its_separator_and_only_the_wanted_columns(tmp_path):
+    (file := tmp_path / "t.csv").write_text("a:b:c\n" + "x:p:u\ny:p:v\nx:q:v\n" * 9)
+    model = CCTree(1, n_clusters=2, columns=["a"], separator=":").fit(file)
+    assert model.tree_.schema.names == ("a",)
+    assert np.array_equal(model.predict(file), model.labels_)
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_passes_scikit_learns_checks():
     results = check_estimator(CCTree())
