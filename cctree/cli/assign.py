@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cctree.cli import in_flags
-from cctree.cli.schema import add_separator, print_in_utf8
+from cctree.cli.selection import add_separator
 from cctree.files import new_file
 from protocols.errors import InputError
 
@@ -57,7 +57,6 @@ def run(args: argparse.Namespace) -> None:
         with new_file(args.out, overwrite=args.overwrite, inputs=inputs, private=True) as scratch:
             write_labels(scratch, _labels(args), args.id)
     else:
-        print_in_utf8()
         write_labels(sys.stdout, _labels(args), args.id)
 
 
@@ -66,7 +65,8 @@ def _labels(args: argparse.Namespace) -> "Labels":
     import pyarrow as pa
 
     from cctree.joint.outcome import Labels
-    from cctree.tables import encoder, read_table
+    from cctree.spelling import listed
+    from cctree.tables import encoder, held_attributes, read_table
     from cctree.tables.codes import UnlistedValueError
     from cctree.tree.tree import Tree
 
@@ -81,6 +81,12 @@ def _labels(args: argparse.Namespace) -> "Labels":
     )
     for note in table.notes:
         print(in_flags(note), file=sys.stderr)
+    held = held_attributes(table.names, tree.schema)
+    if held and (missing := [tree.schema.names[j] for j in tree.used if j not in held]):
+        raise InputError(
+            f"{table.origin} lacks {listed(missing)}, which the tree tests. Correct the header or, "
+            "if a partner holds that, label the rows together with `cctree party --assign`."
+        )
     encode = encoder(table, tree.schema, tree.used, unseen=args.unseen, assigning=True)
     clusters, ids = [], []
     for piece in table.pieces():

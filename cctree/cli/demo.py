@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cctree.cli.method import cluster_count
 from cctree.samples import LABEL, SAMPLES, ignored_columns, sample_path
 from protocols.errors import Error
 
@@ -33,7 +34,7 @@ def register(commands: "Commands") -> None:
         "--out", type=Path, default="cctree-demo", metavar="DIR", help="default: %(default)s"
     )
     parser.add_argument(
-        "--clusters", type=int, default=6, metavar="K", help="segments to find (default: 6)"
+        "--clusters", type=cluster_count, default=6, metavar="K", help="default: %(default)s"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
     parser.set_defaults(run=run)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cctree.cli import in_flags
 from cctree.cli.method import add_method_arguments, method_from
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
-from cctree.cli.schema import add_column_options, add_separator
+from cctree.cli.selection import add_selection_arguments, selection_from
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
@@ -25,11 +25,7 @@ def register(commands: "Commands") -> None:
     parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="one table a party")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
-    parser.add_argument(
-        "--schema", type=Path, metavar="FILE", help="from `cctree schema` (default: drafted)"
-    )
-    add_column_options(parser)
-    add_separator(parser)
+    add_selection_arguments(parser)
     parser.add_argument(
         "--max-rows",
         type=int,
@@ -51,8 +47,6 @@ def register(commands: "Commands") -> None:
 def run(args: argparse.Namespace) -> None:
     """Say what will be done, do it, and save the results."""
     from cctree.joint.fitting import fit
-    from cctree.joint.selection import Selection
-    from cctree.tables import load_schema
     from cctree.views.results import ResultsFolder
     from cctree.views.summary import summarise
     from cctree.views.wording import visible
@@ -69,16 +63,7 @@ def run(args: argparse.Namespace) -> None:
     outcome = fit(
         args.data,
         method,
-        Selection(
-            args.schema and load_schema(args.schema),
-            ignore=args.ignore,
-            columns=args.columns,
-            describe=args.describe,
-            bins=dict(args.bins),
-            keep=args.keep,
-            merge=args.merge,
-            separator=args.separator,
-        ),
+        selection_from(args, args.describe),
         id_columns=args.id,
         max_rows=args.max_rows,
         check=privacy_check_from(args),

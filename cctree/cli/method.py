@@ -15,7 +15,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     tree = parser.add_argument_group("the tree")
     tree.add_argument(
         "--clusters",
-        type=int,
+        type=cluster_count,
         metavar="K",
         help="find this many segments, each a few rules (default: the papers' tree, of very many)",
     )
@@ -121,6 +121,17 @@ def method_from(args: argparse.Namespace, holders: int = 2) -> "Method":
         digits=args.digits,
         budget=args.budget,
     )
+
+
+def cluster_count(text: str) -> int:
+    """Python also takes 1, as scikit-learn's conventions ask, but here that can only be a slip."""
+    from cctree.criterion import MAX_CLUSTERS
+
+    if not (text.isdecimal() and 2 <= int(text) <= MAX_CLUSTERS):
+        raise argparse.ArgumentTypeError(
+            f"give a whole number from 2 to {MAX_CLUSTERS}, not {text!r}"
+        )
+    return int(text)
 
 
 def _megabytes(text: str) -> int:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from cctree.cli import in_flags
 from cctree.cli.privacy import add_privacy_arguments, privacy_check_from
+from cctree.cli.selection import add_separator
 from cctree.files import new_file
 from protocols.errors import InputError
 
@@ -78,9 +79,7 @@ def _add_shared_arguments(parser: argparse.ArgumentParser, name_required: bool) 
     parser.add_argument(
         "--id", metavar="COLUMN", help="your ID column (default: the one that the study names)"
     )
-    parser.add_argument(
-        "--separator", metavar="CHAR", help="between the cells of a text table (default: detected)"
-    )
+    add_separator(parser)
     parser.add_argument(
         "--ignore",
         action="append",

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cctree.cli.schema import ColumnNames
+from cctree.cli.selection import ColumnNames
 from cctree.files import new_file
 from cctree.samples import SAMPLES, write_sample
 from protocols.errors import InputError

@@ -1,12 +1,12 @@
 """`cctree schema`: draft a schema from tables, or merge drafts. Nothing leaves the machine."""
 
 import argparse
-import csv
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cctree.cli import in_flags
+from cctree.cli.selection import add_column_options, add_separator
 from cctree.files import new_file
 from protocols.errors import InputError
 
@@ -14,11 +14,6 @@ if TYPE_CHECKING:
     from cctree.cli import Commands
     from cctree.tables import Draft
 
-_COLUMN_OPTIONS = {
-    "ignore": "leave this column out",
-    "merge": "values that look alike in this column, such as Yes and yes, are one category",
-    "keep": "every value in this column is its own category, whatever it looks like",
-}
 _REVIEW = (
     "Review this draft before you share it: each value that it lists tells your partner that "
     "the value occurs in your data. To hide that, list every possible value, used or not."
@@ -61,45 +56,6 @@ def register(commands: "Commands") -> None:
     parser.set_defaults(run=run)
 
 
-def add_column_options(parser: "argparse._ActionsContainer") -> None:
-    """The options that say what drafting does with a column."""
-    parser.add_argument(
-        "--columns",
-        nargs="+",
-        action=ColumnNames,
-        metavar="COLUMN",
-        help="use only these columns, separated by spaces or commas",
-    )
-    for name, text in _COLUMN_OPTIONS.items():
-        parser.add_argument(f"--{name}", action="append", default=[], metavar="COLUMN", help=text)
-    parser.add_argument(
-        "--bins",
-        action="append",
-        default=[],
-        type=_bins,
-        metavar="COLUMN=EDGES",
-        help="cut a column at these edges, as in age=18,40,65 or seen=2024-01-01,2024-07-01",
-    )
-
-
-class ColumnNames(argparse.Action):
-    """Collects names that spaces or commas part. One that holds a comma goes in double quotes."""
-
-    def __call__(self, _: Any, args: argparse.Namespace, texts: Any, flag: Any = None) -> None:
-        rows = csv.reader(text.replace("\n", " ").replace("\r", " ") for text in texts)
-        names = [name.strip() for row in rows for name in row if name.strip()]
-        setattr(args, self.dest, [*(getattr(args, self.dest) or ()), *names])
-
-
-def add_separator(parser: "argparse._ActionsContainer") -> None:
-    """The option of every command that reads a text table."""
-    parser.add_argument(
-        "--separator",
-        metavar="CHAR",
-        help="what parts the cells of a text table, if it is in doubt",
-    )
-
-
 def run(args: argparse.Namespace) -> None:
     """Write the schema, and tell the user what was done."""
     if args.out:
@@ -109,16 +65,9 @@ def run(args: argparse.Namespace) -> None:
             scratch.write_text(text, encoding="utf-8")
     else:
         text, notes = _settle(args)
-        print_in_utf8()
         print(text, end="", flush=True)
     for note in notes:
         print(in_flags(note), file=sys.stderr)
-
-
-def print_in_utf8() -> None:
-    """What is printed may be piped to a file, so it must not depend on the locale."""
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(encoding="utf-8")
 
 
 def _settle(args: argparse.Namespace) -> tuple[str, list[str]]:
@@ -167,10 +116,3 @@ def _drafts(args: argparse.Namespace) -> tuple[list["Draft"], list[str]]:
 
 def _is_schema(path: Path) -> bool:
     return path.suffix.lower() == ".json"
-
-
-def _bins(text: str) -> tuple[str, list[str]]:
-    name, _, edges = text.rpartition("=")
-    if not (name and edges):
-        raise argparse.ArgumentTypeError("give a column and its edges, as in age=18,40,65")
-    return name, edges.split(",")

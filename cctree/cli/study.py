@@ -96,6 +96,7 @@ def run(args: argparse.Namespace) -> None:
     """Write the study, and show its briefing."""
     from cctree.joint.forecast import forecast
     from cctree.joint.plan import Plan
+    from cctree.joint.run import unprofiled_notes
     from cctree.study.briefing import Briefing
     from cctree.study.file import dump_study
     from cctree.study.study import Study, computing_pair, require_chosen_trust
@@ -119,6 +120,8 @@ def run(args: argparse.Namespace) -> None:
     with new_file(args.out, overwrite=args.overwrite, inputs=[args.schema]) as scratch:
         scratch.write_text(dump_study(study), encoding="utf-8")
     print(briefing)
+    for note in unprofiled_notes(plan):
+        print(f"Note: {in_flags(note)}")
     for contact in contacts:
         print(f"Certificate of {contact.name}: {fingerprint(contact.certificate)}")
     print(f"Send {args.out} to every party, and compare the study's fingerprint by telephone.")

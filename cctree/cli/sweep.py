@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cctree.cli import in_flags
-from cctree.cli.schema import add_column_options, add_separator
+from cctree.cli.method import cluster_count
+from cctree.cli.selection import add_selection_arguments, selection_from
 from cctree.files import new_file
 from protocols.errors import InputError
 
@@ -27,7 +28,7 @@ def register(commands: "Commands") -> None:
     add("--out", type=Path, default="sweep.png", metavar="FILE", help="default: %(default)s")
     add(
         "--clusters",
-        type=int,
+        type=cluster_count,
         nargs="*",
         action="extend",
         metavar="K",
@@ -38,9 +39,7 @@ def register(commands: "Commands") -> None:
     add("--min-size", type=int, metavar="N", help=sizes, **several)
     add("--purity", type=float, metavar="E", help="default: 0.1 0.3 0.5 0.8", **several)
     add("--id", metavar="COLUMN", help="a column that names the rows")
-    add("--schema", type=Path, metavar="FILE", help="default: drafted from DATA")
-    add_column_options(parser)
-    add_separator(parser)
+    add_selection_arguments(parser)
     add("--max-rows", type=int, metavar="N", help="the joint run's bound on the rows")
     add("--overwrite", action="store_true", help="replace an existing --out")
     parser.set_defaults(run=run)
@@ -49,10 +48,9 @@ def register(commands: "Commands") -> None:
 def run(args: argparse.Namespace) -> None:
     """Print a table and write a plot."""
     from cctree.criterion import Thresholds
-    from cctree.joint.selection import Selection
     from cctree.joint.sweep import sweep
     from cctree.joint.sweep_clusters import sweep_clusters
-    from cctree.tables import encode, load_schema
+    from cctree.tables import encode
     from cctree.views import tradeoffs
     from cctree.views.canvas import require_picture
 
@@ -61,15 +59,7 @@ def run(args: argparse.Namespace) -> None:
     if args.clusters is not None and (more or args.purity):
         raise InputError("With --clusters, give at most one --min-size, and no --purity.")
     with new_file(args.out, overwrite=args.overwrite) as scratch:
-        selection = Selection(
-            args.schema and load_schema(args.schema),
-            args.ignore,
-            args.columns,
-            bins=dict(args.bins),
-            keep=args.keep,
-            merge=args.merge,
-            separator=args.separator,
-        )
+        selection = selection_from(args)
         table, survey = selection.read(args.data, args.id)
         schema, notes = selection.settle([survey], vertical=False)
         print("".join(f"Note: {in_flags(note)}\n" for note in notes), end="", file=sys.stderr)

@@ -20,18 +20,13 @@ from cctree.joint.plan import Plan, default_max_rows, owners_of, protocol_of
 from cctree.joint.problem import Problem
 from cctree.joint.progress import Notify
 from cctree.joint.rows import OwnRows
-from cctree.joint.run import shortfall_notes, with_own_labels
+from cctree.joint.run import shortfall_notes, unprofiled_notes, with_own_labels
 from cctree.joint.selection import Selection, Survey
 from cctree.schema import Schema
 from cctree.tables import held_attributes
 from protocols.errors import InputError
 from protocols.network.cost import Cost
 from protocols.network.launch import started
-
-_NO_PROFILES = (
-    "A described column is profiled only in each party's own rows. "
-    "For the joint profiles.csv, add `reveal='profiles'`."
-)
 
 
 def fit(
@@ -74,8 +69,7 @@ def fit(
         notes += _told(
             notify, _cautions(plan.problem, surveys, method.vertical, bounded=max_rows is not None)
         )
-        if any(attribute.described for attribute in schema) and not method.reveal_profiles:
-            notes += (_NO_PROFILES,)
+        notes += unprofiled_notes(plan)
         if notify:
             notify(str(forecast(plan, _joint_rows(surveys, method.vertical), joint=True)))
         parties.answer(plan)

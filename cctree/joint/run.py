@@ -122,6 +122,16 @@ def shortfall_notes(tree: Tree) -> tuple[str, ...]:
     return (f"The data allow only {found} of the {wanted} clusters asked for. {remedy} may help.",)
 
 
+def unprofiled_notes(plan: Plan) -> tuple[str, ...]:
+    """Says so if a column is set aside for profiles that the run will not reveal."""
+    if plan.method.reveal_profiles or not any(attribute.described for attribute in plan.schema):
+        return ()
+    return (
+        "A described column is profiled only in a party's own labelled rows. "
+        "For the joint profiles.csv, add `reveal='profiles'`.",
+    )
+
+
 def _labels(tree: Tree, clusters: Integers, own: OwnRows) -> Labels:
     """With the counts for a report's charts, unless the tree has profiles or they would be slow."""
     assert own.codes is not None

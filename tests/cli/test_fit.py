@@ -221,6 +221,20 @@ def test_a_closed_pipe_changes_neither_the_results_nor_the_status(flags, status)
     assert (done.returncode, Path("out/tree.json").exists()) == (status, not status)
 
 
+@pytest.mark.parametrize("command", ["fit a.csv --out out", "sweep a.csv", "study", "demo"])
+def test_one_cluster_is_refused(capsys, command):
+    with pytest.raises(SystemExit, match="2"):
+        main([*command.split(), "--clusters", "1"])
+    assert "from 2 to 128, not '1'" in capsys.readouterr().err
+
+
+def test_a_holder_of_some_columns_is_told_to_assign_jointly(capsys):
+    files = save(*tables_of(SCHEMA, CODES, "vertical"))
+    CENTRAL.save("tree.json")
+    assert main(["assign", "tree.json", files[0]]) == 1
+    assert "cctree party --assign" in capsys.readouterr().err
+
+
 def test_a_setting_is_shown_as_its_flag_and_only_if_there_is_one():
     message = "No `id_column`. Use `match='same'` or `overwrite=True`. Raise `min_size`."
     assert in_flags(message) == "No --id. Use --match same or --overwrite. Raise --min-size."

@@ -94,7 +94,6 @@ def test_a_sweep_of_k_points_to_the_planted_number(tmp_path, capsys):
         ("--max-rows 9", "435 rows"),
         ("--ignore typo", "typo"),
         ("--clusters 3 --purity 0.1", "no --purity"),
-        ("--clusters 999", "--clusters"),
         ("--out sweep.txt", ".png"),
     ],
 )

@@ -216,6 +216,12 @@ def test_a_faulty_study_is_not_written(drafts, capsys, flags, message):
     assert not (drafts / "s.toml").exists()
 
 
+@pytest.mark.parametrize(("flags", "noted"), [("", True), ("--reveal profiles", False)])
+def test_describing_without_profiles_is_noted_before_the_run(drafts, capsys, flags, noted):
+    assert main(f"{STUDY} b.crt --clusters 2 --describe size {flags}".split()) == 0
+    assert ("add --reveal profiles" in capsys.readouterr().out) == noted
+
+
 def test_a_new_study_must_choose_noise_or_none(drafts, capsys):
     assert main((STUDY.replace("--exact", "") + "b.crt").split()) == 1
     assert "--epsilon E" in (refusal := capsys.readouterr().err)
