@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from cctree.api import fit_jointly
 from cctree.clusters.fit import explained_variance
 from cctree.criterion import Thresholds
+from cctree.drafting import Routine
 from cctree.schema import Schema
 from cctree.tables import encoder, read_table
 from cctree.tables.frames import as_frame
@@ -90,8 +91,8 @@ class CCTree(ClusterMixin, BaseEstimator):
             del self.feature_names_in_
         held = list(outcome.labels.values())  # none for a table that Dask counts
         self.labels_ = held[0].clusters if held else self.predict(X)
-        if self.notes_:
-            warnings.warn("\n".join(self.notes_), stacklevel=2)
+        if doubts := [note for note in self.notes_ if not isinstance(note, Routine)]:
+            warnings.warn("\n".join(doubts), stacklevel=2)
         return self
 
     def predict(self, X: Any) -> Integers:

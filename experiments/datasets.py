@@ -11,10 +11,11 @@ from typing import Self
 import numpy as np
 
 from cctree.cli import in_flags
+from cctree.drafting import drafting_notes
 from cctree.samples import LABEL, SAMPLES, ignored_columns, sample_path
 from cctree.schema import Schema
 from cctree.spelling import listed
-from cctree.tables import Table, draft_schema, drafting_notes, encode, read_table, settle_schema
+from cctree.tables import Table, draft_schema, encode, read_table, settle_schema
 from experiments.options import SETTINGS, Options
 from protocols.arrays import Bools, Integers
 from protocols.errors import InputError

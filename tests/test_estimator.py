@@ -142,6 +142,11 @@ def test_a_file_is_read_with_its_separator_and_only_the_wanted_columns(tmp_path)
     assert np.array_equal(model.predict(file), model.labels_)
 
 
+@pytest.mark.filterwarnings("error")
+def test_cutting_an_amount_is_noted_without_a_warning():
+    assert "Cut '0' at" in CCTree(n_clusters=2).fit(np.arange(99).reshape(-1, 1) / 7).notes_[0]
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_passes_scikit_learns_checks():
     results = check_estimator(CCTree())

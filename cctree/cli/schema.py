@@ -12,7 +12,7 @@ from protocols.errors import InputError
 
 if TYPE_CHECKING:
     from cctree.cli import Commands
-    from cctree.tables import Draft
+    from cctree.drafting import Draft
 
 _REVIEW = (
     "Review this draft before you share it: each value that it lists tells your partner that "
@@ -71,7 +71,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _settle(args: argparse.Namespace) -> tuple[str, list[str]]:
-    from cctree.tables import drafting_notes, dump_schema, fold_rare, settle_schema
+    from cctree.drafting import drafting_notes, fold_rare, settle_schema
+    from cctree.tables import dump_schema
 
     drafts, notes = _drafts(args)
     vertical = args.partition == "vertical"
@@ -85,9 +86,10 @@ def _settle(args: argparse.Namespace) -> tuple[str, list[str]]:
 
 def _drafts(args: argparse.Namespace) -> tuple[list["Draft"], list[str]]:
     """One for each file, and what reading the tables had to remark."""
+    from cctree.drafting import Draft, check_named
     from cctree.schema import Attribute
     from cctree.spelling import listed, name_key
-    from cctree.tables import Draft, check_named, draft_schema, load_schema, read_table
+    from cctree.tables import draft_schema, load_schema, read_table
 
     bins, aside = dict(args.bins), [*args.ignore, *args.id]
     chosen = {name_key(name): Attribute.binned(name, edges).bins for name, edges in bins.items()}

@@ -63,7 +63,8 @@ def fit(
     shared = [local.__name__, protocol.__module__, "pandas"]  # imported once, for all processes
     with started(jobs, names, hubs=hubs, preload=shared) as parties:
         surveys = parties.questions()[: len(sources)]
-        schema, notes = selection.settle(surveys, method.vertical)
+        ranges = bool(method.thresholds.n_clusters)
+        schema, notes = selection.settle(surveys, method.vertical, ranges)
         notes = _told(notify, notes)  # first, as they may explain why the plan is refused
         plan = _plan(schema, method, max_rows, names, surveys)
         notes += _told(
@@ -99,7 +100,7 @@ def _fit_one(
 ) -> Outcome:
     start = time.perf_counter()
     table, survey = selection.read(source, method.id_column)
-    schema, notes = selection.settle([survey], vertical=False)
+    schema, notes = selection.settle([survey], False, ranges=bool(method.thresholds.n_clusters))
     if max_rows is not None and len(table) > max_rows:
         raise InputError(f"{table.origin} has more than max_rows = {max_rows:,} rows.")
     problem = Problem(schema, method.thresholds, max_rows or default_max_rows(len(table)))

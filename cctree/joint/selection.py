@@ -4,17 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cctree.drafting import Draft, check_named, drafting_notes, settle_schema, shared_names
 from cctree.schema import Schema
-from cctree.tables import (
-    Draft,
-    Table,
-    check_named,
-    draft_schema,
-    drafting_notes,
-    read_table,
-    settle_schema,
-)
-from cctree.tables.notes import shared_names
+from cctree.tables import Table, draft_schema, read_table
 from protocols.errors import InputError
 
 
@@ -62,8 +54,10 @@ class Selection:
         draft = None if self.schema else draft_schema(table, self.bins)
         return table, Survey(len(table), table.names, table.ignored, table.notes, draft)
 
-    def settle(self, surveys: Sequence[Survey], vertical: bool) -> tuple[Schema, tuple[str, ...]]:
-        """The schema of all the tables, and what the user should know about it."""
+    def settle(
+        self, surveys: Sequence[Survey], vertical: bool, ranges: bool = True
+    ) -> tuple[Schema, tuple[str, ...]]:
+        """The schema of all the tables, and what `drafting_notes` says about it."""
         named = [*(self.columns or ()), *self.describe, *self.bins, *self.keep, *self.merge]
         held = [name for survey in surveys for name in (*survey.names, *survey.ignored)]
         check_named([*self.ignore, *named], held)
@@ -73,7 +67,7 @@ class Selection:
         else:
             drafts = [survey.draft for survey in surveys if survey.draft]
             schema = settle_schema(drafts, vertical=vertical, merge=self.merge, keep=self.keep)
-            notes += drafting_notes(drafts, schema, vertical=vertical)
+            notes += drafting_notes(drafts, schema, vertical=vertical, ranges=ranges)
         return schema.describing(self.describe), tuple(notes)
 
     @property

@@ -9,24 +9,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cctree.bins import in_bins
 from cctree.schema import Attribute
 from cctree.spelling import tidy
-from cctree.tables.bins import in_bins
 from cctree.tables.table import Column, look_up
 from protocols.arrays import Bools, Integers
 
 Cells: TypeAlias = pa.Array | list[Any]  # a list may mix types, and has None for an empty cell
 
 _EXACT_INTEGERS = 2**53
-_UNSIGNED = {1: pa.uint8(), 2: pa.uint16(), 4: pa.uint32()}  # local: by bytes
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+_UNSIGNED = {1: pa.uint8(), 2: pa.uint16(), 4: pa.uint32()}  # by bytes
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 
 
 class ColumnBuilder:
     """Collects a column batch by batch, at about one byte a cell."""
 
     def __init__(self, attribute: Attribute | None = None) -> None:
-        self._attribute = attribute
+        self.attribute = attribute
         self._batches: list[tuple[pa.StringArray, Integers]] = []
         self._typed = False
         self._order: dict[str, None] = {}
@@ -34,23 +34,22 @@ class ColumnBuilder:
     def add(self, cells: Cells) -> None:
         """Append some rows."""
         array = _as_array(cells)
-        values, indices = _distinct(array)
-        texts = _as_texts(values)
+        texts, indices = _distinct(array)
         if isinstance(cells, list):
             self._typed |= not set(map(type, cells)) <= {str, type(None)}
-        self._typed |= values.type not in (*_TEXT_TYPES, pa.null())
+        self._typed |= getattr(array.type, "value_type", array.type) not in _TEXT_TYPES
         if getattr(array.type, "ordered", False):
             self._order |= dict.fromkeys(filter(None, tidied(texts).to_pylist()))
-        if self._attribute and self._attribute.bins:  # now, as measurements hardly repeat
-            texts, positions = _distinct(in_bins(tidied(texts), self._attribute))
+        if self.attribute and self.attribute.bins:  # now, as measurements hardly repeat
+            texts, positions = _distinct(in_bins(tidied(texts), self.attribute))
             indices = positions[indices]
-        self._batches.append((texts, _narrow(indices, len(texts))))
+        self._batches.append((texts, indices.astype(np.min_scalar_type(len(texts)))))
 
     def finish(self) -> Column:
         """Merge the batches' texts."""
         every = pa.chunked_array([texts for texts, _ in self._batches], pa.string())
         texts, positions = _distinct(tidied(every.combine_chunks()))
-        positions = _narrow(positions, len(texts))
+        positions = positions.astype(np.min_scalar_type(len(texts)))
         parts, start = [positions[:0]], 0
         for batch_texts, indices in self._batches:
             parts.append(look_up(positions[start:], indices))
@@ -66,23 +65,14 @@ def as_ids(cells: Cells) -> pa.StringArray:
 
 def cell_text(value: Any) -> str:
     """What a CSV file would hold. A whole number has no point, even if it is stored as a float."""
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case float() | np.floating():
-            if value != value:
-                return ""
-            whole = float(value).is_integer() and abs(float(value)) < _EXACT_INTEGERS
-            return str(int(value)) if whole else str(value)
-        case bytes():
-            return value.decode()
-        case datetime.datetime():
-            return str(value).removesuffix(" 00:00:00")
-        case list() | dict() | set() | np.ndarray():
-            raise TypeError("a cell holds several values")
-    return str(value)
+    if isinstance(value, list | dict | set | np.ndarray):
+        raise TypeError("a cell holds several values")
+    if isinstance(value, float | np.floating):
+        whole = float(value).is_integer() and abs(float(value)) < _EXACT_INTEGERS
+        return str(int(value)) if whole else "" if value != value else str(value)
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
 
 
 def tidied(texts: pa.StringArray) -> pa.StringArray:
@@ -101,28 +91,24 @@ def are_blank(cells: pa.Array) -> Bools:
 
 
 def _as_array(cells: Cells) -> pa.Array:
-    """Python's objects become text here, and so do types that Arrow stores for other libraries."""
-    if isinstance(cells, pa.ChunkedArray):
-        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
-    if isinstance(cells, pa.ExtensionArray) and cells.type.extension_name.startswith("pandas."):
-        cells = cells.to_pandas().to_numpy(object, na_value=None).tolist()  # periods, intervals
-    elif isinstance(cells, pa.ExtensionArray):
-        cells = cells.to_pylist()
     if isinstance(cells, list):
         return pa.array(list(map(lru_cache(None, typed=True)(cell_text), cells)), pa.string())
-    return cells
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    return _as_texts(cells) if isinstance(cells, pa.ExtensionArray) else cells
 
 
-def _distinct(cells: pa.Array) -> tuple[pa.Array, Integers]:
+def _distinct(cells: pa.Array) -> tuple[pa.StringArray, Integers]:
     if (words := _as_integers(cells)) is not None:
-        distinct, indices = _distinct(words)
-        return distinct.view(pa.binary(words.type.byte_width)).cast(pa.string()), indices
-    encoded = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()
-    values, indices = encoded.dictionary, encoded.indices
+        encoded = words.dictionary_encode()
+        texts = encoded.dictionary.view(pa.binary(words.type.byte_width)).cast(pa.string())
+        return texts, encoded.indices.to_numpy()
+    encoded = cells.dictionary_encode()
+    texts, indices = _as_texts(encoded.dictionary), encoded.indices
     if indices.null_count:
-        indices = indices.cast(pa.int32()).fill_null(len(values))
-        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
-    return values, indices.to_numpy()
+        indices = indices.cast(pa.int32()).fill_null(len(texts))
+        texts = pa.concat_arrays([texts, pa.array([""])])
+    return texts, indices.to_numpy()
 
 
 def _as_integers(cells: pa.Array) -> pa.Array | None:
@@ -140,9 +126,10 @@ def _as_integers(cells: pa.Array) -> pa.Array | None:
 def _as_texts(values: pa.Array) -> pa.StringArray:
     if pa.types.is_dictionary(values.type):
         return _as_texts(values.dictionary).take(values.indices).fill_null("")
+    if getattr(values.type, "extension_name", "").startswith("pandas."):  # periods, intervals
+        return _as_array(values.to_pandas().to_numpy(object, na_value=None).tolist())
     if values.type in _TEXT_TYPES or pa.types.is_integer(values.type):
-        texts = values.cast(pa.string())
-        return texts.fill_null("") if texts.null_count else texts
+        return values.cast(pa.string()).fill_null("")
     if pa.types.is_timestamp(values.type) and values.type.tz is None:
         with suppress(pa.ArrowInvalid):  # it has nanoseconds
             texts = values.cast(pa.timestamp("us")).cast(pa.string()).fill_null("")
@@ -156,7 +143,3 @@ def _as_texts(values: pa.Array) -> pa.StringArray:
     unlike = ~((abs(numbers) >= 1e-4) & (abs(numbers) < 1e9))  # where Arrow spells otherwise
     spelt = pa.array(map(cell_text, numbers[unlike]), pa.string())
     return pc.replace_with_mask(values.cast(pa.string()), pa.array(unlike), spelt)
-
-
-def _narrow(indices: Integers, bound: int) -> Integers:
-    return indices.astype(np.min_scalar_type(bound))

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cctree.bins import in_bins, misread
+from cctree.drafting.kinds import mostly_different
 from cctree.schema import DATES, KEEP, MAX_VALUES, MERGE, RARE_ROWS, Attribute, Schema
 from cctree.spelling import likeness, listed, name_key, shown, tidy
-from cctree.tables.bins import in_bins, misread
-from cctree.tables.kinds import mostly_different
-from cctree.tables.table import Column, Table
+from cctree.tables.table import Column, Table, look_up
 from protocols.arrays import Integers
 from protocols.errors import InputError
 
@@ -97,7 +97,7 @@ def _encode(
     codes = np.zeros((len(schema), len(table)), np.min_scalar_type(schema.widths.max()))
     for index, attribute in attributes.items():
         column = columns[name_key(attribute.name)]
-        column.spread(_text_codes(column, attribute).astype(codes.dtype), codes[index])
+        codes[index] = look_up(_text_codes(column, attribute).astype(codes.dtype), column.indices)
         if unseen == "refuse" and codes[index].max(initial=0) == len(attribute.values):
             raise _outside(table, column, attribute, codes[index])
     return codes

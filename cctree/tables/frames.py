@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from cctree.spelling import name_key
 from cctree.tables.cells import Cells, cell_text
-from cctree.tables.source import Request, Source
+from cctree.tables.source import Request, collect
+from cctree.tables.table import Table
 from protocols.errors import InputError
 
 
@@ -30,7 +31,7 @@ def as_frame(data: Any) -> pd.DataFrame | pa.Table:
     return pd.DataFrame(array, dtype=object if array.dtype == object else None, copy=False)
 
 
-def open_frame(data: Any, request: Request, origin: str | None = None) -> Source:
+def read_frame(data: Any, request: Request, origin: str | None = None) -> Table:
     """Columns match by name, unless they are numbered from 0, as an array's are."""
     frame = as_frame(data)
     origin = origin or ("the array" if isinstance(data, np.ndarray | list) else "the DataFrame")
@@ -38,28 +39,23 @@ def open_frame(data: Any, request: Request, origin: str | None = None) -> Source
         raise InputError(f"{origin} has no columns. Give one column for each attribute.")
     if isinstance(frame, pa.Table):
         names = frame.column_names
-        return Source(origin, names, lambda at: [(len(frame), frame.select(at).columns)])
+        return collect(origin, names, lambda at: [(len(frame), frame.select(at).columns)], request)
     header, columns = list(map(cell_text, frame.columns)), [cells for _, cells in frame.items()]
+    if frame.columns.equals(pd.RangeIndex(frame.shape[1])):
+        header = request.numbered(origin, header)
     for level, name in enumerate(map(cell_text, frame.index.names)):
         if request.mentions(name) and name_key(name) not in map(name_key, header):
             header.append(name)
             columns.append(frame.index.get_level_values(level))
-    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
-    return Source(
-        origin, header, lambda at: [(len(frame), (_cells(columns[p]) for p in at))], numbered
+    return collect(
+        origin, header, lambda at: [(len(frame), (_cells(columns[p]) for p in at))], request
     )
 
 
 def _cells(column: Any) -> Cells:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, categories = column.array.codes, _cells(column.dtype.categories)
-        if isinstance(categories, list | pa.ExtensionArray) and column.dtype.ordered:
-            categories = pa.array(map(cell_text, column.dtype.categories), pa.string())
-        if not isinstance(categories, list | pa.ExtensionArray):
-            indices = pa.array(codes, mask=codes < 0)
-            return pa.DictionaryArray.from_arrays(indices, categories, ordered=column.dtype.ordered)
-    elif column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
+    if getattr(column.dtype, "ordered", False) and column.dtype.categories.dtype == object:
+        column = column.map(cell_text, na_action="ignore")  # as 1, 2 and "3+", which Arrow refuses
+    if column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
         with suppress(pa.ArrowException, TypeError):  # a type that Arrow lacks
-            cells = pa.array(column, from_pandas=True)
-            return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+            return pa.array(column, from_pandas=True)
     return column.astype(object).to_numpy(na_value=None).tolist()

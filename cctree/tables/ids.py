@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cctree.drafting.tally import scrambled
 from cctree.spelling import shown
 from cctree.tables.cells import are_blank
 from cctree.tables.table import Table
-from cctree.tables.tally import scrambled
 from protocols.arrays import slices
 from protocols.errors import InputError
 

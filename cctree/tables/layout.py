@@ -1,6 +1,6 @@
 """Where the table lies in a sheet or text file that a person laid out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,37 +10,34 @@ from cctree.tables.source import Request
 from cctree.tables.table import Column, Table
 from protocols.errors import InputError
 
-Row = Sequence[str]
+Row = list[str]
 
-TOP_ROWS = 20  # local: those among which the header is looked for
+TOP_ROWS = 20  # those among which the header is looked for
 
 
 def find_header(
-    origin: str, rows: Iterator[Row], request: Request, guessed_separator: str = ""
-) -> tuple[int, Row, tuple[str, ...]]:
-    """The header's index among the top rows, none of them blank; the header; and any note.
+    origin: str, top: list[Row], request: Request, guessed_separator: str = ""
+) -> tuple[int, tuple[str, ...]]:
+    """The header's index among the top rows, none of them blank, and any note.
 
     It is the row that names most of a schema's attributes, or else the first that is no title.
     """
-    if (first := next(rows, None)) is None:
+    if not top:
         raise InputError(f"{origin} is empty. It needs at least a header row that names columns.")
-    if not _is_title(first, ()) and (request.schema is None or request.names_in(first) > 1):
-        return 0, first, ()
-    top = [first, *rows]
     if any(known := list(map(request.names_in, top))):
-        return (index := known.index(max(known))), top[index], ()
+        return known.index(max(known)), ()
     index = next((index for index, row in enumerate(top) if not _is_title(row, top[-1])), 0)
     if not index or 2 * sum(len(row) > 1 for row in top[index:]) <= len(top[index:]):
-        return 0, first, ()
-    header, title = top[index], shown(" ".join(first).strip())
+        return 0, ()
+    header, title = top[index], shown(" ".join(top[0]).strip())
     below = (pair for row in top[index + 1 :] for pair in zip(header, row, strict=False))
-    if len(first) == 1 and guessed_separator and any(a == b != "" for a, b in below):
+    if len(top[0]) == 1 and guessed_separator and any(a == b != "" for a, b in below):
         raise InputError(
             f"{origin}: {title} may name the only column, or be a title above columns that "
             f"{guessed_separator!r} separates. For several columns, give `separator` that "
             "character. For one, give `separator` any character that the file lacks."
         )
-    return index, header, (f"{origin}: {title} is taken as a title, above {listed(header)}.",)
+    return index, (f"{origin}: {title} is taken as a title, above {listed(header)}.",)
 
 
 def doubts(table: Table) -> Iterator[str]:

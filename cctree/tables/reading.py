@@ -9,14 +9,17 @@ from typing import Any
 
 from cctree.schema import Schema
 from cctree.spelling import name_key
-from cctree.tables import delimited, excel, parquet
+from cctree.tables.delimited import read_delimited
+from cctree.tables.excel import read_workbook
 from cctree.tables.layout import doubts
+from cctree.tables.parquet import read_parquet
 from cctree.tables.partitioned import read_dask_frame, read_folder
-from cctree.tables.source import Request, collect
+from cctree.tables.source import Request
 from cctree.tables.table import Table
 from protocols.errors import InputError
 
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".arff")  # local
+_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm"), (".parquet", ".parq", ".pq")
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".arff")
 
 
 def read_table(
@@ -46,9 +49,9 @@ def read_table(
             raise InputError(f"{error.filename or source}: {error.strerror or error}.") from None
     if (dask := sys.modules.get("dask.dataframe")) and isinstance(source, dask.DataFrame):
         return read_dask_frame(source, request)
-    from cctree.tables.frames import open_frame
+    from cctree.tables.frames import read_frame  # which imports pandas
 
-    return collect(open_frame(source, request), request)
+    return read_frame(source, request)
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
@@ -58,7 +61,7 @@ def _names(names: Iterable[str]) -> tuple[str, ...]:
 def _read_path(path: Path, request: Request, separator: str | None) -> Table:
     sheet = None
     book, _, after = path.name.rpartition("#")
-    if book.lower().endswith(excel.SUFFIXES) and not path.exists():
+    if book.lower().endswith(_WORKBOOKS) and not path.exists():
         path, sheet = path.with_name(book), after
     suffix = path.suffix.lower()
     if path.is_dir():
@@ -67,10 +70,10 @@ def _read_path(path: Path, request: Request, separator: str | None) -> Table:
         raise InputError(f"{path} is a pipe or a device. Save the table to a file first.")
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} files are not read. Save it as CSV, .xlsx or Parquet.")
-    if suffix in parquet.SUFFIXES:
-        return parquet.read_parquet(path, request)
-    if suffix in excel.SUFFIXES:
-        table = collect(excel.open_workbook(path, sheet, request), request)
+    if suffix in _PARQUET:
+        return read_parquet(path, request)
+    if suffix in _WORKBOOKS:
+        table = read_workbook(path, sheet, request)
     else:
-        table = collect(delimited.open_delimited(path, separator, request), request)
+        table = read_delimited(path, separator, request)
     return table if request.schema else replace(table, notes=(*table.notes, *doubts(table)))

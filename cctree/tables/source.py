@@ -1,4 +1,4 @@
-"""What each format offers, what the caller asks for, and the table that results."""
+"""Which columns the caller asks for, and collecting them from any format into a table."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -15,18 +15,7 @@ from cctree.tables.table import Column, Table
 from protocols.errors import InputError
 
 Batch = tuple[int, Iterable[Cells]]  # a number of rows, and their cells column by column
-
-
-@dataclass(frozen=True)
-class Source:
-    """A table in any format, opened but not yet read."""
-
-    origin: str
-    header: Sequence[str]
-    batches: Callable[[list[int]], Iterable[Batch]]  # of the columns at these positions
-    numbered: bool = False  # there are no names, so `header` holds the columns' numbers
-    line_of: Callable[[int], int] | None = None
-    notes: tuple[str, ...] = ()
+Batches = Callable[[list[int]], Iterable[Batch]]  # of the columns at these positions
 
 
 @dataclass(frozen=True)
@@ -58,25 +47,43 @@ class Request:
 
     def wants(self, key: str) -> bool:
         """Whether to read this column as an attribute."""
-        if key in self.set_aside or (self.only is not None and key not in self.only):
-            return False
-        return self.schema is None or key in self.attributes
+        named = (self.only is None or key in self.only) and key not in self.set_aside
+        return named and (self.schema is None or key in self.attributes)
+
+    def numbered(self, origin: str, numbers: Iterable[object]) -> list[str]:
+        """Numbered columns take the schema's names in order, skipping those that are set aside."""
+        header = list(map(str, numbers))
+        if self.schema is None or self.names_in(header):
+            return header
+        if len(used := [n for n in header if n not in self.set_aside]) != len(self.schema):
+            raise InputError(
+                f"{origin} has no header, so its {len(used):,} columns must be the schema's "
+                f"{len(self.schema):,} attributes, in order. Give `ignore` the number of any "
+                f"other column; the first is {header[0]}."
+            )
+        names = dict(zip(used, self.schema.names, strict=True))
+        return [names.get(number, number) for number in header]
 
 
-def collect(source: Source, request: Request) -> Table:
+def collect(origin: str, header: Sequence[str], batches: Batches, request: Request) -> Table:
     """Read the columns that the request asks for."""
-    origin, header = source.origin, _header(source, request)
-    keys = [name_key(name) for name in header]
-    positions = [position for position, key in enumerate(keys) if request.wants(key)]
-    id_positions = _id_positions(origin, header, request.id_column)
-    _check_names(origin, [header[p] for p in positions + id_positions if header[p]])
-
-    builders = [ColumnBuilder(request.attributes.get(keys[position])) for position in positions]
+    header, keys = list(map(tidy, header)), list(map(name_key, header))
+    builders = {
+        p: ColumnBuilder(request.attributes.get(k)) for p, k in enumerate(keys) if request.wants(k)
+    }
     rows, id_batches = 0, list[pa.StringArray]()
-    adders = [*(builder.add for builder in builders), lambda ids: id_batches.append(as_ids(ids))]
-    for count, batch in source.batches(positions + id_positions):
+    adders = {position: builder.add for position, builder in builders.items()}
+    if (id_column := request.id_column) is not None:
+        if name_key(id_column) not in keys:
+            raise InputError(
+                f"{origin} has no ID column {shown(id_column)}; its header is "
+                f"{listed(header, 12)}. Give `id_column` one of these."
+            )
+        adders[keys.index(name_key(id_column))] = lambda cells: id_batches.append(as_ids(cells))
+    _check_names(origin, [header[p] for p in adders if header[p]], Counter(keys))
+    for count, batch in batches(list(adders)):
         rows += count
-        for position, add, cells in zip(positions + id_positions, adders, batch, strict=False):
+        for (position, add), cells in zip(adders.items(), batch, strict=True):
             try:
                 add(cells)
             except (TypeError, ValueError, NotImplementedError):
@@ -84,62 +91,28 @@ def collect(source: Source, request: Request) -> Table:
                     f"{origin}: column {shown(header[position])} holds cells that are neither "
                     "text nor single values. Convert it. Or leave it out with `ignore`."
                 ) from None
-
     columns = {}
-    for position, builder in zip(positions, builders, strict=True):
-        column, attribute = builder.finish(), request.attributes.get(keys[position])
-        if attribute or header[position]:
-            columns[attribute.name if attribute else header[position]] = column
+    for position, builder in builders.items():
+        if builder.attribute or header[position]:
+            columns[getattr(builder.attribute, "name", header[position])] = builder.finish()
         else:
-            _check_unnamed(origin, position, column)
-    ids = pa.chunked_array(id_batches, pa.string()).combine_chunks() if id_positions else None
+            _check_unnamed(origin, position, builder.finish())
+    ids = None if id_column is None else pa.chunked_array(id_batches, pa.string()).combine_chunks()
     ignored = tuple(name for name in request.ignore if name_key(name) in keys)
-    names, values = tuple(columns), tuple(columns.values())
-    return Table(origin, rows, names, values, ids, ignored, source.line_of, notes=source.notes)
+    return Table(origin, rows, tuple(columns), tuple(columns.values()), ids, ignored)
 
 
-def _header(source: Source, request: Request) -> list[str]:
-    """Numbered columns take the schema's names in order, skipping those that are set aside."""
-    header = [tidy(name) for name in source.header]
-    if not source.numbered or request.schema is None or request.names_in(header):
-        return header
-    unnamed = [position for position, name in enumerate(header) if name not in request.set_aside]
-    if len(unnamed) != len(request.schema):
-        raise InputError(
-            f"{source.origin} has no header, so its {len(unnamed):,} columns must be the schema's "
-            f"{len(request.schema):,} attributes, in order. Give `ignore` the number of any "
-            f"other column; the first is {header[0]}."
-        )
-    for position, name in zip(unnamed, request.schema.names, strict=True):
-        header[position] = name
-    return header
-
-
-def _id_positions(origin: str, header: list[str], id_column: str | None) -> list[int]:
-    if id_column is None:
-        return []
-    positions = [p for p, name in enumerate(header) if name_key(name) == name_key(id_column)]
-    if not positions:
-        raise InputError(
-            f"{origin} has no ID column {shown(id_column)}; its header is {listed(header, 12)}. "
-            "Give `id_column` one of these."
-        )
-    return positions if id_column else positions[:1]
-
-
-def _check_names(origin: str, names: list[str]) -> None:
+def _check_names(origin: str, names: list[str], times: Counter[str]) -> None:
     if len(names) > MAX_ATTRIBUTES + 1:
         raise InputError(
             f"{origin} has {len(names):,} columns, and a tree takes at most {MAX_ATTRIBUTES:,}. "
             "List the ones to use in a schema."
         )
-    times = Counter(map(name_key, names))
-    for name in names:
-        if times[name_key(name)] > 1:
-            raise InputError(
-                f"{origin}: the column name {shown(name)} is repeated (letter case aside). "
-                "Give each column its own name, in a header row above the data."
-            )
+    if repeated := [name for name in names if times[name_key(name)] > 1]:
+        raise InputError(
+            f"{origin}: the column name {shown(repeated[0])} is repeated (letter case aside). "
+            "Give each column its own name, in a header row above the data."
+        )
 
 
 def _check_unnamed(origin: str, position: int, column: Column) -> None:

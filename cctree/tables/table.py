@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from protocols.arrays import Integers, slices
+from protocols.arrays import Integers
 
-_ROWS_AT_ONCE = 1 << 17  # local
-_FEW_TEXTS = 16  # local: a pass of comparisons for each is faster than one of `bincount`
+_FEW_TEXTS = 16  # a pass of comparisons for each is faster than one of `bincount`
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +23,9 @@ class Column:
 
     def counts(self) -> Integers:
         """How many rows hold each text."""
-        counts = np.zeros(len(self.texts), np.int64)
-        for block in _blocks(self.indices, self.texts):
-            indices = self.indices[block]
-            if len(counts) <= _FEW_TEXTS:
-                counts += [np.count_nonzero(indices == index) for index in range(len(counts))]
-            else:
-                counts += np.bincount(indices, minlength=len(counts))
-        return counts
-
-    def spread(self, by_text: Integers, by_row: Integers) -> None:
-        """Give each row the entry of its text."""
-        for block in _blocks(self.indices, self.texts):
-            by_row[block] = look_up(by_text, self.indices[block])
+        if len(self.texts) > _FEW_TEXTS:
+            return np.bincount(self.indices, minlength=len(self.texts))
+        return np.array([np.count_nonzero(self.indices == n) for n in range(len(self.texts))], int)
 
     def text(self, row: int) -> str:
         """One row's cell."""
@@ -83,12 +72,6 @@ class Table:
 def look_up(entries: Integers, indices: Integers) -> Integers:
     """`entries[indices]`. On single bytes, `translate` is several times as fast as NumPy."""
     if entries.dtype == indices.dtype == np.uint8:
-        return np.frombuffer(
-            indices.tobytes().translate(entries[:256].tobytes().ljust(256)), np.uint8
-        )
-    return entries.take(indices)
-
-
-def _blocks(indices: Integers, texts: pa.StringArray) -> list[slice]:
-    """NumPy widens indices to eight bytes each, which is quick while they fit in the cache."""
-    return slices(len(indices), max(_ROWS_AT_ONCE, len(texts)))
+        table = entries[:256].tobytes().ljust(256)
+        return np.frombuffer(indices.tobytes().translate(table), np.uint8)
+    return entries[indices]

@@ -145,7 +145,13 @@ def test_a_real_table_is_drafted_at_the_first_try(cctree):
     for part in (1, 2):
         cctree(f"sample adult --part {part}/{part * 20} --id --out {part}.csv")
         drafted = cctree(f"schema {part}.csv --out {part}.json")
-    for remark in ("Left out 'id'", "Cut 'age' at ", "--bins", "--keep", "'education-num' from"):
+    for remark in (
+        "Left out 'id'",
+        "Cut 'age' at ",
+        "--bins",
+        "--keep",
+        "ordered: 'education-num'",
+    ):
         assert remark in drafted.err
     merging = cctree("schema 1.json 2.json --out both.json")
     assert "since the drafts had different edges" in merging.err

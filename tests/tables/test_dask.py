@@ -9,6 +9,7 @@ from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.samples import sample_path
 from cctree.tables import (
+    counting,
     draft_schema,
     encode,
     id_keys,
@@ -67,7 +68,7 @@ def test_two_parties_count_their_folders_on_the_configured_cluster(votes, tmp_pa
 @pytest.mark.parametrize("cached_cells", [0, 10**6])
 def test_a_folder_of_parquet_files(votes, tmp_path, monkeypatch, cached_cells):
     monkeypatch.setattr(partitioned, "PARTITION_ROWS", 50)
-    monkeypatch.setattr(partitioned, "CACHED_CELLS", cached_cells)
+    monkeypatch.setattr(counting, "CACHED_CELLS", cached_cells)
     votes[:400].to_parquet(tmp_path / "a.parquet", row_group_size=25)
     votes[:0].to_parquet(tmp_path / "b.parquet")
     votes[400:].iloc[:, ::-1].astype("category").to_parquet(tmp_path / "c.parquet")

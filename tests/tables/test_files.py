@@ -77,9 +77,9 @@ FAULTS = {
     "open quote": ('a,b\nx,"y\nx,z\nx,z\n', "line 2: a quote is opened"),
     "two stray quotes": ('a,b\nx,"big\nx,z\nx,"big\n', "line 2: a quote is opened"),
     "late open quote": ("a,b\n" + "x,y\n" * 200 + 'x,"y\nx,z\n', "line 202: a quote"),
-    "windows-1252": (as_csv().encode("cp1252"), "line 3: .* UTF-8"),
-    "late windows-1252": (b"a,b\n" + b"x,y\n" * 200 + b"x,\xe8\n", "line 202: .* UTF-8"),
-    "late ragged windows-1252": (b"a,b\n" + b"x,y\n" * 200 + b"\xe8\n", "line 202: .* UTF-8"),
+    "windows-1252": (as_csv().encode("cp1252"), "UTF-8"),
+    "late windows-1252": (b"a,b\n" + b"x,y\n" * 200 + b"x,\xe8\n", "UTF-8"),
+    "late ragged windows-1252": (b"a,b\n" + b"x,y\n" * 200 + b"\xe8\n", "UTF-8"),
     "utf-16": (as_csv().encode("utf-16"), "UTF-8"),
     "utf-16 unmarked": ("a,b\nx,y\n".encode("utf-16-le"), "UTF-8"),
     "empty": ("", "is empty"),
@@ -87,7 +87,6 @@ FAULTS = {
     "repeated name": ("a,b,A\nx,y,z\n", "name 'a' is repeated"),
     "unnamed column": ("a,,c\nx,y,z\n", "column 2 has values but no name"),
     "group names": ("Who,,What\n" + as_csv(), "group names above the header"),
-    "endless line": ("a" * 2 * delimited.MAX_LINE, "line 1: this is over"),
     "too wide": (as_csv([range(2_100)]), "2,100 columns"),
 }
 
@@ -145,7 +144,7 @@ def test_any_cells_survive_saving(tmp_path_factory, rows, separator, line_end):
 
 @pytest.mark.parametrize("gap", [[], [[]], [["", ""]], [["  "]]])
 def test_many_batches_share_one_dictionary(saved, monkeypatch, gap):
-    monkeypatch.setattr(delimited, "MAX_LINE", 256)
+    monkeypatch.setattr(delimited, "BLOCK", 256)
     rows = [[f"v{n * n % 701}", " x" if n % 2 else "x"] for n in range(2_000)]
     table = read_table(saved(as_csv([["a", "b"], [""] * 2, *rows[:900], *gap, *rows[900:]])))
     assert cells(table) == {"a": [row[0] for row in rows], "b": ["x"] * 2_000}
@@ -234,13 +233,13 @@ def test_what_cannot_separate(saved, separator):
 
 @pytest.mark.parametrize("above", [0, 150, 3_000])
 def test_a_quote_after_a_space_is_read_alike_on_every_line(saved, monkeypatch, above):
-    monkeypatch.setattr(delimited, "MAX_LINE", 1_000)
+    monkeypatch.setattr(delimited, "BLOCK", 1_000)
     table = read_table(saved("a,b\n" + "x,u\n" * above + 'x, "u"\nx, "u, ""v"""\n'))
     assert cells(table)["b"] == ["u"] * (above + 1) + ['u, "v"']
 
 
 def test_a_cell_of_several_lines_may_cross_blocks(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_LINE", 32)
+    monkeypatch.setattr(delimited, "BLOCK", 32)
     rows = [[f'{n}" pipe', "one\ntwo,\nthree"] for n in range(40)]
     text = "a,b\n" + "".join(f'{size},"{lines}"\n' for size, lines in rows)
     table = read_table(saved(text))

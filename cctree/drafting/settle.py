@@ -4,6 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+from cctree.bins import misread
+from cctree.drafting.draft import Draft, DraftColumn, givens, grouped, pooled
+from cctree.drafting.edges import merged_edges, round_edges
+from cctree.drafting.kinds import Kind, kind_of
+from cctree.drafting.scales import natural_order
+from cctree.drafting.tally import Tally
 from cctree.schema import (
     AMOUNTS,
     DATES,
@@ -18,12 +24,6 @@ from cctree.schema import (
     edge_text,
 )
 from cctree.spelling import is_missing, likeness, listed, name_key, setting, shown
-from cctree.tables.bins import misread
-from cctree.tables.draft import Draft, DraftColumn, grouped, pooled
-from cctree.tables.edges import merged_edges, round_edges
-from cctree.tables.kinds import Kind, kind_of
-from cctree.tables.scales import natural_order
-from cctree.tables.tally import Tally
 from protocols.errors import InputError
 
 # The ways of writing that may replace a draft's own, since they read none of its cells otherwise.
@@ -78,8 +78,8 @@ class _Column:
 
     def __init__(self, group: Sequence[DraftColumn], spellings: str | None) -> None:
         self.group, self.name, self.tally = group, group[0].name, pooled(group)
-        self.givens = [column.given for column in group if column.given]
-        self.listed = {v for column in group if column.given for v in column.given.values}
+        self.givens = givens(group)
+        self.listed = {value for given in self.givens for value in given.values}
         self.same = dict(pair for given in self.givens for pair in given.same)
         self.other = next((given.other for given in self.givens if given.other is not None), None)
         self.doubts: list[list[str]] = []  # spellings that look alike, with no choice made

@@ -11,11 +11,11 @@ from enum import Enum, auto
 import numpy as np
 import pyarrow as pa
 
+from cctree.bins import FEW_MISFITS, misread, quantities
+from cctree.drafting.edges import Spread
+from cctree.drafting.tally import Tally
 from cctree.schema import COMMA, DATES, DAY_FIRST, MAX_VALUES, MONTH_FIRST, POINT, RARE_ROWS
 from cctree.spelling import is_missing
-from cctree.tables.bins import FEW_MISFITS, misread, quantities
-from cctree.tables.edges import Spread
-from cctree.tables.tally import Tally
 
 FEW_VALUES = 25
 _SHORT_SCALE = 11  # values, as from 0 to 10

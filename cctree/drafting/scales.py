@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from cctree.bins import quantities
+from cctree.drafting.kinds import are_codes
 from cctree.schema import AMOUNTS, DATES
 from cctree.spelling import is_missing, name_key
-from cctree.tables.bins import quantities
-from cctree.tables.kinds import are_codes
 
 _FEWEST = 3  # two values are in order either way
 _SCALES = (

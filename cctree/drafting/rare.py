@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from cctree.drafting.draft import Draft, DraftColumn, grouped, pooled
 from cctree.schema import RARE_ROWS, Attribute, Schema
 from cctree.spelling import name_key, setting, shown
-from cctree.tables.draft import Draft, DraftColumn, grouped, pooled
 
 CATCH_ALL = "(other)"
 _SHOWN = 8

@@ -14,8 +14,7 @@ from typing import Self
 import numpy as np
 
 from cctree.schema import EPOCH, RARE_ROWS
-from cctree.tables.bins import Floats
-from protocols.arrays import Integers
+from protocols.arrays import Floats, Integers
 
 BINS = 5
 MOST_MERGED_EDGES = 11

@@ -11,19 +11,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cctree.bins import quantities
+from cctree.drafting import Routine, drafting_notes, fold_rare
+from cctree.drafting.edges import Spread, merged_edges, round_edges
 from cctree.schema import Attribute, Schema
 from cctree.tables import (
     Draft,
     draft_schema,
-    drafting_notes,
     dump_schema,
     encode,
-    fold_rare,
     read_table,
     settle_schema,
 )
-from cctree.tables.bins import quantities
-from cctree.tables.edges import Spread, merged_edges, round_edges
 from protocols.errors import InputError
 
 RANDOM = np.random.default_rng(0)
@@ -307,6 +306,15 @@ def test_scales_are_put_in_order(rising):
 def test_labels_are_given_no_order(name, cells):
     schema, notes = settled(list(cells) * 3, name=name)
     assert (schema[0].ranked, notes) == (0, "")
+
+
+def test_only_guesses_that_change_the_result_are_told():
+    frame = pd.DataFrame({"hair": [0, 1] * 150, "legs": [2, 4, 6] * 100, "zip": [*range(30)] * 10})
+    drafts = [draft_schema(read_table(frame))]
+    codes, order = drafting_notes(drafts, settle_schema(drafts))
+    assert "'zip' as codes" in codes and "Took as ordered: 'legs'." in order
+    assert isinstance(codes, Routine) and isinstance(order, Routine)
+    assert drafting_notes(drafts, settle_schema(drafts), ranges=False) == (codes,)
 
 
 def test_an_ordered_categorical_keeps_its_order():

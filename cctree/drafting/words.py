@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from cctree.bins import quantities
+from cctree.drafting.draft import Draft, DraftColumn, grouped
 from cctree.schema import DATES, MAX_ATTRIBUTES, RARE_ROWS, Attribute, Schema
 from cctree.spelling import is_missing, listed, name_key, shown
-from cctree.tables.bins import quantities
-from cctree.tables.draft import Draft, DraftColumn, grouped
 
 _IN_DETAIL, _TABLES_SHOWN, _VALUES_SHOWN = 8, 3, 3
 

@@ -7,12 +7,10 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from cctree.schema import COMMA, DATES, DAY_FIRST, EPOCH, MONTH_FIRST, PLAIN, Attribute
 from cctree.spelling import NUMBER, tidy
-
-Floats = NDArray[np.float64]
+from protocols.arrays import Floats
 
 _SYMBOLS = "$€£¥₹%"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

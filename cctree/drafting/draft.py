@@ -1,16 +1,14 @@
 """Drafts: what a table holds, or what a schema lists, column by column."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import Self
 
-from cctree.schema import MAX_VALUES, Attribute, Edge, Schema
+from cctree.drafting.tally import Tally
+from cctree.schema import Attribute, Schema
 from cctree.spelling import listed, name_key, setting
-from cctree.tables.partitioned import over_partitions
-from cctree.tables.table import Column, Table
-from cctree.tables.tally import Tally
 from protocols.errors import InputError
 
 
@@ -51,26 +49,6 @@ class Draft:
         return cls(origin, 0, tuple(DraftColumn(a.name, Tally({}), a, True) for a in wanted))
 
 
-def draft_schema(table: Table, bins: Mapping[str, Iterable[Edge]] | None = None) -> Draft:
-    """Count each column's values. `bins` chooses the edges for columns of amounts or dates."""
-    chosen = {name_key(name): Attribute.binned(name, edges) for name, edges in (bins or {}).items()}
-
-    def draft(piece: Table) -> Draft:
-        columns = (
-            DraftColumn(
-                name,
-                Tally.of(column.texts, column.counts()),
-                chosen.get(name_key(name)) or _ordered(name, column),
-            )
-            for name, column in zip(piece.names, piece.columns, strict=True)
-        )
-        return Draft(piece.origin, len(piece), tuple(columns))
-
-    if table.in_memory:
-        return draft(table)
-    return replace(over_partitions(table.partitions, draft, _stack), origin=table.origin)
-
-
 def grouped(drafts: Sequence[Draft], vertical: bool = False) -> list[list[DraftColumn]]:
     """Each column, as every draft has it. Vertically, as the last draft that holds it has it."""
     if not vertical:
@@ -87,6 +65,11 @@ def pooled(group: Sequence[DraftColumn]) -> Tally:
     return reduce(add, (column.tally for column in group))
 
 
+def givens(group: Sequence[DraftColumn]) -> list[Attribute]:
+    """What schemas, chosen bins or ordered categoricals say about these columns."""
+    return [column.given for column in group if column.given]
+
+
 def check_named(names: Iterable[str], held: Iterable[str]) -> None:
     """Refuse a mistyped name among the columns that the user chose something for."""
     known = {name_key(name): name for name in held}
@@ -96,12 +79,8 @@ def check_named(names: Iterable[str], held: Iterable[str]) -> None:
         )
 
 
-def _ordered(name: str, column: Column) -> Attribute | None:
-    fits = 0 < len(column.order) < MAX_VALUES
-    return Attribute(name, tuple(dict.fromkeys(column.order)), ordered=True) if fits else None
-
-
-def _stack(drafts: Sequence[Draft]) -> Draft:
+def stacked(drafts: Sequence[Draft]) -> Draft:
+    """The draft of a table, from those of its partitions."""
     columns = (replace(group[0], tally=pooled(group)) for group in _matched(drafts))
     return Draft(drafts[0].origin, sum(draft.rows for draft in drafts), tuple(columns))
 

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cctree.bins import marks, quantities
+from cctree.drafting.edges import Spread
 from cctree.schema import AMOUNTS, DATES, MAX_VALUES, PLAIN, YEAR_FIRST, Attribute
-from cctree.tables.bins import Floats, marks, quantities
-from cctree.tables.edges import Spread
-from protocols.arrays import Integers
+from protocols.arrays import Floats, Integers
 
 MOST_WORDS = 100  # in a column of amounts or dates, the distinct cells that are neither
 _SAMPLE = 1_000
