@@ -65,14 +65,13 @@ class Hash:
         self._seed = self._key = seed
         self._blocks_left = self._forks = 0
 
-    def circular(self, x: Blocks) -> Blocks:
+    def circular(self, x: Blocks, out: Blocks) -> Blocks:
         """p(s(x)) ^ s(x) with s(a, b) = (a ^ b, a): circular correlation robust."""
         self._spend(x.size // 2)
-        mixed = np.empty_like(x)
-        np.bitwise_xor(x[..., 0], x[..., 1], out=mixed[..., 0])
-        mixed[..., 1] = x[..., 0]
-        mixed ^= self._permute(mixed)
-        return mixed
+        np.bitwise_xor(x[..., 0], x[..., 1], out=out[..., 0])
+        out[..., 1] = x[..., 0]
+        out ^= self._permute(out)
+        return out
 
     def pads(self, x: Blocks, length: int, start: int = 0, offsets: Blocks | None = None) -> Blocks:
         """The (1, length, n) pads of n pseudorandom blocks x, from their position `start` on.

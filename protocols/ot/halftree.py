@@ -4,7 +4,7 @@ Holds:  `depth` correlated transfers a tree, with the sender's offset D.
 Learns: the sender, all leaves v; the receiver, the same but for one leaf a tree, which is v ^ D.
 Costs:  one message, of a block for each level of each tree.
 From:   Guo, Yang, Wang, Zhang, Xie, Zhang and Liu, "Half-tree" (Eurocrypt 2023), section 4.1.
-        A node x has children H(x) and x ^ H(x), so every level of a tree adds up to D.
+        A node x has children x ^ H(x) and H(x), so every level of a tree adds up to D.
 
 Many trees grow side by side. Their leaves are (2^depth, trees, 2), and their transfers and messages
 (depth, trees, 2).
@@ -32,28 +32,27 @@ def grow(hash_: Hash, offset: Blocks, transfers: Blocks, nodes: Blocks) -> Block
 
 
 def regrow(hash_: Hash, message: Blocks, transfers: Blocks, nodes: Blocks) -> Blocks:
-    """Fill `nodes` with the receiver's leaves. A transfer's choice says which half it unmasks."""
+    """Fill `nodes` with the receiver's leaves. A transfer's choice says which half it unmasks.
+
+    On each level one node is off by D, so its children come out wrong by the same amount, but for
+    that D. The unmasked sum corrects both, and leaves D on the side that was not chosen.
+    """
     sums, trees = message ^ transfers, np.arange(nodes.shape[1])
-    missing = np.zeros_like(trees)
-    for level, side in enumerate(low_bits(transfers).astype(np.intp)):
-        if level:
-            _branch(hash_, nodes, level)
+    unchosen = 1 - low_bits(transfers).astype(np.intp)
+    nodes[:2], off = sums[0], unchosen[0]
+    for level in range(1, len(sums)):
+        _branch(hash_, nodes, level)
         halves = nodes[: 2 << level].reshape(2, 1 << level, -1, 2)
-        halves[:, missing, trees] = 0
-        known = _xor(halves, axis=1)
-        halves[side, missing, trees] = sums[level] ^ known[side, trees]
-        missing += (1 - side) << level
-    nodes[missing, trees] = sums[-1] ^ known[1 - side, trees]  # all the other leaves
+        halves[:, off, trees] ^= sums[level] ^ _xor(halves[0])
+        off += unchosen[level] << level
     _clear_low_bits(nodes)
-    nodes[missing, trees, 0] |= 1
+    nodes[off, trees, 0] |= 1
     return nodes
 
 
 def _branch(hash_: Hash, nodes: Blocks, level: int) -> None:
-    parents, right = nodes[: 1 << level], nodes[1 << level : 2 << level]
-    left = hash_.circular(parents)
-    np.bitwise_xor(parents, left, out=right)
-    parents[:] = left
+    parents = nodes[: 1 << level]
+    parents ^= hash_.circular(parents, out=nodes[1 << level : 2 << level])
 
 
 def _clear_low_bits(nodes: Blocks) -> None:
