@@ -16,7 +16,7 @@ from cctree.clusters.features import Features, Path
 from cctree.clusters.fit import QUARTERS, Fits
 from cctree.clusters.privacy import Noise
 from cctree.criterion import Thresholds, exact_depth
-from protocols.arrays import Integers, slices
+from protocols.arrays import Array, Integers, slices
 from protocols.backends.interface import Circuits
 from protocols.highest import first_highest
 from protocols.shared import Numbers, concatenate
@@ -125,21 +125,22 @@ class Splitter:
         circuits, features, fits = self._circuits, self._features, self._fits
         nodes, tests = len(sizes), len(features)
         passing = pairs[:, features.pairs.diagonal()]
-        failing_pairs = passing.reshape(nodes, 1, tests) - pairs[:, features.pairs]
-        squares = fits.squares(concatenate((pairs, failing_pairs.reshape(nodes, -1)), axis=1))
+        first, second = np.triu_indices(tests)
+        either = passing[:, first] + passing[:, second] - pairs
+        squares = fits.squares(concatenate((pairs, either)))
 
         own = features.attributes[:, None] == features.attributes
         weights = (np.where(own, OWN_QUARTERS, QUARTERS) * features.weights).astype(np.uint64)
         # The node's own fit is the same for all tests of one attribute.
         _, firsts, attributes = np.unique(features.attributes, True, True)
         sums = [
-            squares[:, features.pairs] * weights,
-            squares[:, pairs.shape[1] :].reshape(nodes, tests, tests) * weights,
-            squares[:, features.pairs.diagonal()].reshape(nodes, 1, tests) * weights[firsts],
+            (squares[:nodes, features.pairs] * weights).sum(axis=2),
+            self._failing_squares(either, squares[nodes:], weights),
+            (squares[:nodes, features.pairs.diagonal()[None]] * weights[firsts]).sum(axis=2),
         ]
         whole = sizes.reshape(nodes, 1)[:, np.zeros(len(firsts), int)]
         rows = concatenate((passing, sizes.reshape(nodes, 1) - passing, whole), axis=1)
-        found = fits.of(concatenate([s.sum(axis=2) for s in sums], axis=1), rows, self._width)
+        found = fits.of(concatenate(sums, axis=1), rows, self._width)
 
         least, bonus = (1, 0) if self._noise else (self._min_size, self._veto)
         shortfall = (rows - circuits.constant(np.full(rows.shape, least))).reshape(-1)
@@ -149,3 +150,17 @@ class Splitter:
         )
         found = circuits.select(enough, found.reshape(1, -1), self._width).reshape(rows.shape)
         return found[:, :tests] + found[:, tests : 2 * tests] - found[:, 2 * tests + attributes]
+
+    def _failing_squares(self, either: Numbers, squares: Numbers, weights: Array) -> Numbers:
+        """By node and test i: the weighted sum over j of the squared count that fails i, passes j.
+
+        That count is e_ij - e_ii, if e_ij rows pass either test. As e is symmetric, multiplying the
+        square out halves the squares that it takes.
+        """
+        circuits, pairs, width = self._circuits, self._features.pairs, self._fits.square_bits + 1
+        wide = circuits.widen(either.reshape(-1), self._fits.count_bits, width)
+        wide = wide.reshape(either.shape)
+        sums = (wide[:, pairs] * weights).sum(axis=2)
+        cross = circuits.multiply(wide[:, pairs.diagonal()].reshape(-1), sums.reshape(-1), width)
+        terms = squares[:, pairs] + squares[:, pairs.diagonal()[:, None]]
+        return (terms * weights).sum(axis=2) - cross.reshape(sums.shape) * 2

@@ -2,8 +2,8 @@
 
 Holds:  each party, its own rows (horizontal) or columns (vertical).
 Learns: all, each node's test and how the leaves were grouped; sizes and profiles if agreed.
-Costs:  for each node that may be split, one and a half squares for each pair of tests and two
-        divisions for each test. Only vertical counting grows with the rows.
+Costs:  for each node that may be split, two squares for each pair of tests and two divisions
+        for each test. Only vertical counting grows with the rows.
 From:   docs/security.md has the argument.
 """
 
