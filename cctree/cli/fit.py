@@ -30,7 +30,7 @@ def register(commands: "Commands") -> None:
         "--max-rows",
         type=int,
         metavar="N",
-        help="the public bound on the joint rows (default: the next power of two)",
+        help="the public bound on the joint rows (default: the next power of two, less 1)",
     )
     parser.add_argument(
         "--helpers",

@@ -187,8 +187,8 @@ def protocol_of(method: Method) -> Protocol:
 
 
 def default_max_rows(rows: int) -> int:
-    """The next power of two, for a user who holds all the rows."""
-    return 1 << max(rows - 1, 0).bit_length()
+    """The most that takes no more bits than `rows`, for a user who holds all the rows."""
+    return (1 << max(rows, 1).bit_length()) - 1
 
 
 def owners_of(schema: Schema, held: Sequence[Iterable[int]]) -> tuple[int, ...]:
