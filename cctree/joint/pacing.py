@@ -45,7 +45,9 @@ class FixedTimeCounter:
         counts = self._counter.sum_over(count)
         (nodes, pairs), tests = counts.shape, self._problem.schema.columns
         a_row = (tests + nodes) * _A_TEST + pairs * _A_PAIR
-        a_node = tests * _A_TEST_IN_A_NODE + pairs * _A_COUNT
+        # Histograms, which have one count for each test, take a step for each attribute.
+        steps = len(self._problem.schema) if pairs == tests else tests
+        a_node = steps * _A_TEST_IN_A_NODE + pairs * _A_COUNT
         _wait_out(started, _slot(self._problem, a_row) + nodes * a_node)
         return counts
 
