@@ -55,7 +55,9 @@ def test_pads_are_the_published_hash_and_so_cannot_be_inverted():
 def test_the_trees_hash_is_the_published_circular_one():
     seed, x = bytes(16), random_array((9, 2))
     mixed = np.column_stack((x[:, 0] ^ x[:, 1], x[:, 0]))
-    assert (Hash(seed).circular(x, np.empty_like(x)) == first_permutation(seed, mixed) ^ mixed).all()
+    assert (
+        Hash(seed).circular(x, np.empty_like(x)) == first_permutation(seed, mixed) ^ mixed
+    ).all()
 
 
 def test_keys_change_with_use_and_differ_between_forks():
