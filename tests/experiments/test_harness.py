@@ -80,10 +80,11 @@ def test_three_parties_on_a_users_own_table(undrawn, capsys):
 
 
 def test_more_parties_run_the_fast_path_beside_mpyc(undrawn):
-    assert run("-M3 --quick --protocol oblivious --min-size 60 --out out") == 0
+    Path("pairs.csv").write_text("x,y\n" + "a,c\nb,d\na,d\n" * 20)
+    assert run("-M3 --datasets pairs.csv --clusters 2 --backend ot mpyc --out out") == 0
     rows = rows_of("out/tables/comparison-parties.csv")
-    right = {(row["Protocol"], row["Parties"]) for row in rows if row["Tree"] == "central"}
-    assert right >= {("oblivious on ot", "2"), ("oblivious on ot", "3"), ("oblivious on mpyc", "3")}
+    right = {(row["Protocol"].split()[2], row["Parties"]) for row in rows if row["Tree"] == "central"}
+    assert right >= {("ot,", "2"), ("ot,", "3"), ("mpyc,", "3")}
 
 
 def test_other_settings_get_a_folder_of_their_own(undrawn):
