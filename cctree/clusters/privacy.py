@@ -100,6 +100,17 @@ class Noise:
         """What staying a leaf scores: about what noise alone lifts the best test to."""
         return math.ceil(self.split_scale * NOISE_SCALES)
 
+    @cached_property
+    def handicaps(self) -> Integers:
+        """What each test loses, so that noise alone favours no attribute for having many tests.
+
+        Twice as many tests lift the highest draw by ln 2 scales, or about two thirds.
+        """
+        attributes = self.features.attributes
+        tests = np.bincount(attributes)[attributes].tolist()
+        doublings = np.array([(count - 1).bit_length() for count in tests])
+        return (doublings - doublings.min()) * (self.split_scale * 2 // 3)
+
     def on_splits(self, shape: tuple[int, ...]) -> Integers:
         """This party's noise for the options of a level."""
         return geometric(self.split_scale, shape) * self.sources.ours

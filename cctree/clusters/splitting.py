@@ -111,7 +111,8 @@ class Splitter:
         if noise and 1 << depth < self._wanted:
             stay = -self._veto
         staying = circuits.constant(np.full((len(paths), 1), stay))
-        scores = self._gains(pairs, sizes) - circuits.constant(decided * 2 * self._veto)
+        handicaps = decided * 2 * self._veto + (noise.handicaps if noise else 0)
+        scores = self._gains(pairs, sizes) - circuits.constant(handicaps)
         options = concatenate((staying, scores), axis=1)
         if noise:
             options += circuits.total(noise.on_splits(options.shape))
