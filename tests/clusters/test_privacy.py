@@ -1,6 +1,7 @@
 """Each step of the argument for differential privacy, and that the noise is really there."""
 
 import math
+import os
 from fractions import Fraction
 
 import numpy as np
@@ -9,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cctree.central import central_tree
-from cctree.clusters import privacy, splitting
+from cctree.clusters import counting, privacy, splitting
 from cctree.clusters.features import Features
 from cctree.clusters.fit import explained_variance
 from cctree.clusters.privacy import Noise, Sources, made_consistent, too_few_rows
 from cctree.criterion import Thresholds
+from cctree.tree.file import dump_tree
 from protocols.noise import discrete_laplace, geometric, geometric_bound
 from tests.clusters.reference import tables
 from tests.reference import schema_of
@@ -34,6 +36,14 @@ def test_noise_has_its_distribution(scale):
     assert np.mean(both > scale) == pytest.approx(
         ratio ** (scale // 1 + 1) / (1 + ratio), abs=0.016
     )
+
+
+def test_noise_is_made_of_the_operating_systems_bytes(monkeypatch):
+    scale = Fraction(5, 2)
+    monkeypatch.setattr(os, "urandom", lambda count: b"\xff" * count)
+    assert not geometric(scale, (100,)).any()
+    monkeypatch.setattr(os, "urandom", bytes)
+    assert (geometric(scale, (100,)) == geometric_bound(scale) - 1).all()
 
 
 def root_scores(schema, codes):
@@ -80,6 +90,69 @@ def test_the_parts_add_up_to_epsilon(wanted, rows, released, replacing):
     if released or 2**noise.depth > wanted:
         spent += len(schema) / noise.histogram_scale
     assert spent * (1 + replacing) == Fraction(0.7)
+
+
+@pytest.fixture
+def scores(monkeypatch):
+    """Each level's noisy scores. Whatever they are, level d splits on test d."""
+    seen = []
+
+    def choose(_, options, __):
+        seen.append(options.astype(np.int64).T)
+        return np.full(options.shape[1], options.shape[1].bit_length())
+
+    monkeypatch.setattr(splitting, "first_highest", choose)
+    return seen
+
+
+def three_levels(seed):
+    codes = np.random.default_rng(seed).integers(2, size=(5, 300))
+    return central_tree(schema_of([2] * 5), Thresholds(n_clusters=3, epsilon=1), codes, None, 1000)
+
+
+def test_a_run_draws_noise_for_exactly_epsilon(monkeypatch, scores):
+    """Five attributes: two rows lie at most 10 apart, which is 40 quarters."""
+    spent = []
+    for name, sensitivity in (("geometric", 44), ("discrete_laplace", 5)):
+
+        def draw(scale, shape, sensitivity=sensitivity):
+            spent.append(sensitivity / scale)
+            return np.zeros(shape, int)
+
+        monkeypatch.setattr(privacy, name, draw)
+    three_levels(0)
+    assert (len(scores), sum(spent)) == (3, 1)
+
+
+def test_every_option_of_every_node_gets_a_draw_of_its_own(monkeypatch, scores):
+    for step in (0, 1):
+        monkeypatch.setattr(
+            privacy,
+            "geometric",
+            lambda _, shape, step=step: step * (1 + np.arange(math.prod(shape)).reshape(shape)),
+        )
+        three_levels(0)
+    for without, noisy in zip(scores[:3], scores[3:], strict=True):
+        assert (noisy - without).ravel().tolist() == list(range(1, noisy.size + 1))
+
+
+@pytest.mark.usefixtures("scores")
+def test_groups_sizes_and_profiles_follow_from_the_noisy_counts_alone(monkeypatch):
+    """Different tables get noise that makes their counts alike."""
+    noisy, true = np.random.default_rng(0).integers(-20, 90, (8, 10)), []
+    count = counting.histograms
+    monkeypatch.setattr(counting, "histograms", lambda *a: true.append(count(*a)) or true[-1])
+    monkeypatch.setattr(
+        privacy, "discrete_laplace", lambda _, shape: (noisy - true[-1])[: shape[0], : shape[1]]
+    )
+    assert len({dump_tree(three_levels(seed)) for seed in range(4)}) == 1
+
+
+def test_noise_alone_favours_no_attribute_much():
+    """Without handicaps, the attribute of 64 values would win 16 times as often as that of 4."""
+    noise = Noise(Features(schema_of([4, 64])), NOISY, 64, Sources(), True)
+    winners = (noise.on_splits((2000, 68)) - noise.handicaps).argmax(axis=1)
+    assert 0.25 < np.mean(winners < 4) < 0.65
 
 
 @given(tables(), st.integers(0, 99))

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -14,9 +15,13 @@ from cctree.central import central_tree
 from cctree.clusters import privacy
 from cctree.clusters.features import Features
 from cctree.criterion import Thresholds, exact_depth
+from cctree.joint.oblivious import clusters
+from cctree.joint.oblivious.parts import clusters_for
 from cctree.joint.run import take_part
 from cctree.tree.file import dump_tree
 from protocols.backends.ot import OtCircuits
+from protocols.backends.plain import ClearCircuits
+from protocols.noise import geometric_bound
 from tests.clusters.reference import described, naive_clusters, tables
 from tests.parties import deal, halves, run_in_processes, run_in_threads
 from tests.reference import schema_of
@@ -94,7 +99,9 @@ def test_what_was_opened_can_be_rebuilt_from_tree_json(monkeypatch, vertical):
     opened, reveal = defaultdict(list), OtCircuits.reveal
 
     def spy(self, *arguments, **options):
-        opened[threading.get_ident()].append(values := reveal(self, *arguments, **options))
+        values = reveal(self, *arguments, **options)
+        if type(self) is OtCircuits:  # the budget rehearses with a subclass, which sends nothing
+            opened[threading.get_ident()].append(values)
         return values
 
     monkeypatch.setattr(OtCircuits, "reveal", spy)
@@ -103,6 +110,7 @@ def test_what_was_opened_can_be_rebuilt_from_tree_json(monkeypatch, vertical):
     outcome = run_in_threads(*deal(schema, Thresholds(5, n_clusters=3), codes, owners=owners))[0]
     tree = Tree.parse(dump_tree(outcome.tree))
     assert tree.cluster_sizes is None
+    assert len(opened) == 2
     for view in opened.values():
         if not vertical:
             assert not view.pop(0).any()  # "not more than max_rows"
@@ -129,6 +137,47 @@ def test_one_partys_noise_is_there_whatever_the_other_adds(monkeypatch, honest, 
     trees = [in_threads([play] * 2)[0] for _ in range(4)]
     assert len({(*tree.verdicts, *tree.ranges.ravel()) for tree in trees}) > 1
     assert {tree.cluster_sizes.sum() for tree in trees} != {44}
+
+
+@pytest.mark.parametrize(
+    ("parties", "how", "expected"),
+    [
+        (4, {"computing": (1, 3)}, [1, 3]),
+        (3, {"helpers": 2}, [3, 4]),
+        (2, {"backend": "mpyc"}, [0, 1]),
+        (4, {"backend": "mpyc"}, [0, 1]),
+        (5, {"backend": "mpyc"}, [0, 1, 2]),
+        (16, {"backend": "mpyc"}, list(range(8))),
+    ],
+)
+def test_no_group_that_a_backend_holds_against_knows_all_the_noise(
+    monkeypatch, parties, how, expected
+):
+    """Both computing parties add some, or one more party than may collude."""
+    monkeypatch.setattr(clusters, "grow_clusters", lambda *given: given[-2].sources)
+    plan, _ = deal(schema_of([2]), NOISY, np.zeros((1, 1), int), cuts=[0] * (parties - 1), **how)
+    sources = [
+        clusters_for(plan, me).horizontal(ClearCircuits(), [], parties, None)
+        for me in range(len(plan.names))
+    ]
+    assert [me for me, own in enumerate(sources) if own.ours] == expected
+    assert {own.count for own in sources} == {len(expected)}
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_greatest_noise_does_not_wrap(monkeypatch, sign):
+    """A wrapped number would depend on the shares, and so on more than the noisy counts."""
+
+    def greatest(scale, shape):
+        return np.full(shape, geometric_bound(scale) - 1)
+
+    monkeypatch.setattr(privacy, "geometric", greatest)
+    monkeypatch.setattr(privacy, "discrete_laplace", lambda *given: sign * greatest(*given))
+    schema, codes = schema_of([3] * 3), np.random.default_rng(0).integers(3, size=(3, 60))
+    tree = run_in_threads(*deal(schema, NOISY, codes, **EVERYTHING))[0].tree
+    on_a_size = 2 * 3 * (geometric_bound(Fraction(100)) - 1)  # two parties, three values
+    assert tree.cluster_sizes.sum() == (60 + 4 * on_a_size if sign > 0 else 3)
+    assert (tree.profiles == (0.33 if sign > 0 else 0)).all()
 
 
 def test_vertical_data_gets_twice_the_noise(monkeypatch):
