@@ -26,6 +26,7 @@ from protocols.noise import discrete_laplace, geometric, geometric_bound
 HISTOGRAM_SHARE = Fraction(3, 10)  # of epsilon, if anything needs the histograms
 ROWS_A_LEAF = 20  # times attributes over epsilon: the fewest that make a level worth its noise
 NOISE_SCALES = 6  # what a split must gain, in scales of its noise, once there are K leaves
+WEAK_EPSILON = 5  # from here on, one person can make a result 150 times as likely
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,11 @@ def too_few_rows(schema: Schema, thresholds: Thresholds, rows: int, vertical: bo
         f"{rows:,}. With fewer, noise decides much of the result. Fewer columns or clusters help, "
         "and so does a higher epsilon."
     )
+
+
+def count_deviation(schema: Schema, epsilon: float) -> float:
+    """The standard deviation of a leaf's count of a value, if two parties hold different rows."""
+    return 2 * len(schema) / (epsilon * HISTOGRAM_SHARE)
 
 
 def made_consistent(schema: Schema, histograms: Integers) -> Integers:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cctree.clusters.privacy import count_deviation
 from cctree.joint.outcome import Outcome
 from cctree.schema import Schema
 from cctree.tree.rules import Rule
@@ -66,6 +67,7 @@ class Profiles:
     known: Bools  # by cluster: whether its shares say anything
     source: str = ""  # such as "your own rows", unless they describe the whole table
     min_size: int | None = None  # if given, no count under it can be worked out from the traits
+    noise: Floats | None = None  # by cluster: how far noise may well have moved a share
 
     def traits(self, cluster: int, rules: Sequence[Rule]) -> list[Trait]:
         """The most telling first, one an attribute. What its rules say anyway counts little."""
@@ -75,7 +77,8 @@ class Profiles:
         weights = np.where(self._settled_by(rules), 0.1, 1) * ~described[attributes]
         # What a cluster has is easier to picture than what it lacks.
         scores = np.maximum(difference, -0.6 * difference) * weights
-        scores = (scores * (abs(difference) >= _NOTABLE)).round(3)
+        notable = _NOTABLE if self.noise is None else max(_NOTABLE, self.noise[cluster])
+        scores = (scores * (abs(difference) >= notable)).round(3)
         best: dict[int, int] = {}
         for test in np.argsort(-scores, kind="stable"):
             if len(best) == _TRAITS or not scores[test]:
@@ -190,4 +193,8 @@ def public_profiles(tree: Tree, public: Sizes | None) -> Profiles | None:
 def _revealed(tree: Tree, sizes: Integers | None) -> Profiles | None:
     if tree.profiles is None or not tree.profiles.any():
         return None
-    return Profiles(tree.schema, tree.profiles, sizes, np.ones(tree.cluster_count, bool))
+    known, noise = np.ones(tree.cluster_count, bool), None
+    if (epsilon := tree.thresholds.epsilon) and sizes is not None:
+        leaves = np.bincount(tree.clusters[tree.leaves])
+        noise = 2 * count_deviation(tree.schema, epsilon) * np.sqrt(leaves) / np.maximum(sizes, 1)
+    return Profiles(tree.schema, tree.profiles, sizes, known, noise=noise)

@@ -154,6 +154,15 @@ def test_noise_is_mentioned_wherever_it_is():
     assert "noise was added" not in words(render_report(joint(segments_tree(), {})))
 
 
+def test_a_difference_that_noise_explains_sets_no_cluster_apart():
+    def traits(epsilon):
+        tree = replace(segments_tree(), thresholds=Thresholds(n_clusters=3, epsilon=epsilon))
+        return [trait for group in Overview.of_run(joint(tree, {})).main for trait in group.traits]
+
+    assert traits(10) == traits(None) != []
+    assert traits(0.02) == []
+
+
 def test_a_report_says_whether_it_may_be_passed_on():
     def may(outcome):
         return "May this page be passed on? Yes." in render_report(outcome)
