@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cctree.clusters.privacy import WEAK_EPSILON
 from cctree.joint.plan import EVERYONE, Plan
 from cctree.spelling import listed
 
@@ -77,10 +78,11 @@ def _by_invented_rows(plan: Plan) -> _Entries:
         )
     elif plan.backend and plan.backend.private:
         about = "any one person's values" if plan.method.vertical else "any one person"
+        amount, only = ("little", "") if epsilon < WEAK_EPSILON else ("possibly much", " only")
         yield (
             f"Any party, even with invented {'values' if plan.method.vertical else 'rows'}",
-            f"little about {about}: the above is differentially private at epsilon "
-            f"{epsilon:g}. Each further run on the same people adds its epsilon to that",
+            f"{amount} about {about}: the above is differentially private{only} at epsilon "
+            f"{epsilon:g}. That adds up over a person's rows, and over runs on the same people",
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from cctree.clusters.privacy import WEAK_EPSILON
 from cctree.joint.disclosure import Disclosure, assigning_disclosures, disclosures, trust_model
 from cctree.joint.plan import Plan
 from cctree.study.study import Study
@@ -84,7 +85,8 @@ def _result(plan: Plan) -> str:
 def _data(plan: Plan, bound: str) -> str:
     method = plan.method
     if not method.vertical:
-        return f"Different rows with the same columns; {bound} in all."
+        checked = ", though each checks only its own" * bool(method.thresholds.epsilon)
+        return f"Different rows with the same columns; {bound} in all{checked}."
     which = "Only IDs that all hold are used" if method.intersects else "All hold the same IDs"
     how = "to the letter" if method.exact_ids else "without leading zeros, a trailing .0 or case"
     return f"Different columns of the same rows; {bound}. {which}, compared {how}."
@@ -111,7 +113,11 @@ def _some(names: Iterable[str], most: int) -> str:
 def _privacy(plan: Plan) -> str:
     if (epsilon := plan.method.thresholds.epsilon) is None:
         return "Exact, without noise. Take part only if you trust every party to bring real rows."
-    return f"Noise at epsilon {epsilon:g} protects each person. Reruns add up, so run it once."
+    does = "protects each person" if epsilon < WEAK_EPSILON else "is too weak to protect a person"
+    return (
+        f"Noise at epsilon {epsilon:g} {does}. It does not cover the values that the study itself "
+        "lists. Reruns add up, so run it once."
+    )
 
 
 def _trust(plan: Plan) -> str:

@@ -40,7 +40,7 @@ class Oblivious(Protocol):
     def disclosures(self, plan: Plan) -> Iterator[tuple[str, str]]:
         thresholds = plan.method.thresholds
         if thresholds.n_clusters:
-            yield EVERYONE, "the clusters' rules, with every split and merge that led to them"
+            yield EVERYONE, "the clusters' rules, with every split, merge and move that led to them"
         else:
             yield EVERYONE, PAPERS_TREE
         if not plan.method.vertical and not thresholds.epsilon:
