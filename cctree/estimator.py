@@ -141,7 +141,7 @@ class CCTree(ClusterMixin, BaseEstimator):
         table = read_table(
             X, schema=schema, ignore=self.ignore, columns=names, separator=self.separator
         )
-        encode = encoder(table, schema, attributes, unseen="mark", assigning=True)
+        encode = encoder(table, schema, attributes, unseen="mark", lenient=True)
         return map(encode, table.pieces())
 
     def __sklearn_tags__(self) -> Tags:

@@ -87,7 +87,7 @@ def _labels(args: argparse.Namespace) -> "Labels":
             f"{table.origin} lacks {listed(missing)}, which the tree tests. Correct the header or, "
             "if a partner holds that, label the rows together with `cctree party --assign`."
         )
-    encode = encoder(table, tree.schema, tree.used, unseen=args.unseen, assigning=True)
+    encode = encoder(table, tree.schema, tree.used, unseen=args.unseen, lenient=True)
     clusters, ids = [], []
     for piece in table.pieces():
         try:

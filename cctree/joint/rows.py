@@ -29,7 +29,7 @@ class OwnRows:
     @classmethod
     def of(cls, table: Table, schema: Schema, id_column: str | None = None) -> Self:
         """The whole rows of a table."""
-        rows = (encode if table.in_memory else open_counter)(table, schema)
+        rows = (encode if table.in_memory else open_counter)(table, schema, lenient=False)
         return cls(rows, table.ids, id_column, table.origin)
 
     @property

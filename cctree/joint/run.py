@@ -46,7 +46,7 @@ def hold(
     keys = id_keys(table, method.exact_ids)
     attributes = [j for j in plan.attributes_of(me) if tree is None or j in tree.used]
     return OwnRows(
-        encode(table, plan.schema, attributes, assigning=tree is not None),
+        encode(table, plan.schema, attributes, lenient=tree is not None),
         table.ids,
         id_column,
         table.origin,

@@ -37,14 +37,14 @@ def encode(
     attributes: Iterable[int] | None = None,
     *,
     unseen: Unseen = "refuse",
-    assigning: bool = False,
+    lenient: bool = False,
 ) -> Integers:
     """Codes as attributes by rows; 0 for the attributes that were not asked for.
 
-    "mark" gives a value outside the schema the code after its attribute's last. A finished tree's
-    schema cannot be changed, so when `assigning`, rare is also any value of under a twentieth.
+    "mark" gives a value outside the schema the code after its attribute's last. If `lenient`, as
+    for a finished tree's schema, the catch-all also takes any value of under a twentieth.
     """
-    encode_piece = encoder(table, schema, attributes, unseen=unseen, assigning=assigning)
+    encode_piece = encoder(table, schema, attributes, unseen=unseen, lenient=lenient)
     pieces = list(map(encode_piece, table.pieces()))
     return pieces[0] if len(pieces) == 1 else np.hstack(pieces)
 
@@ -55,7 +55,7 @@ def encoder(
     attributes: Iterable[int] | None = None,
     *,
     unseen: Unseen = "refuse",
-    assigning: bool = False,
+    lenient: bool = False,
 ) -> Callable[[Table], Integers]:
     """`encode` for each piece of this table. What is rare is judged by the whole table."""
     if unseen not in ("refuse", "mark"):
@@ -68,7 +68,7 @@ def encoder(
         for index, counts in unlisted.items():
             if len(counts) <= MAX_VALUES:
                 counts.update(_unlisted(columns[name_key(wanted[index].name)], wanted[index]))
-    common = max(RARE_ROWS, len(table) // 20 * assigning)
+    common = max(RARE_ROWS, len(table) // 20 * lenient)
     for index, counts in unlisted.items():
         wanted[index] = _catching(wanted[index], counts, len(table), common)
     return partial(_encode, schema=schema, attributes=wanted, unseen=unseen)

@@ -40,11 +40,15 @@ def _draft(chosen: Mapping[str, Attribute], table: Table) -> Draft:
     return Draft(table.origin, len(table), tuple(columns))
 
 
-def open_counter(table: Table, schema: Schema) -> RowCounter:
-    """Check every row against the schema now, so that a joint run does not fail half way."""
+def open_counter(table: Table, schema: Schema, *, lenient: bool = True) -> RowCounter:
+    """Check every row against the schema now, so that a joint run does not fail half way.
+
+    `lenient` is as in `encode`: a value that was rare in each of several drafted tables need not be
+    under 10 rows once they are pooled.
+    """
     if table.in_memory:
-        return Rows(schema, encode(table, schema))
-    dask, encode_piece = load_dask(), encoder(table, schema)
+        return Rows(schema, encode(table, schema, lenient=lenient))
+    dask, encode_piece = load_dask(), encoder(table, schema, lenient=lenient)
     codes = [task(encode_piece, partition) for partition in table.partitions]
     on_cluster = hasattr(dask.base.get_scheduler(), "__self__")  # the `get` method of a Client
     if on_cluster or len(table) * len(schema) <= CACHED_CELLS:

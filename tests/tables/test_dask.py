@@ -8,6 +8,7 @@ from cctree import fit_jointly
 from cctree.central import central_tree
 from cctree.criterion import Thresholds
 from cctree.samples import sample_path
+from cctree.schema import Attribute, Schema
 from cctree.tables import (
     counting,
     draft_schema,
@@ -93,6 +94,16 @@ def test_a_value_outside_the_schema_is_found_before_counting(votes, tmp_path):
     votes.assign(crime="maybe").to_parquet(tmp_path / "b.parquet")
     with pytest.raises(InputError, match=r"b\.parquet, row 1, column 'crime': 'maybe'"):
         open_counter(read_table(tmp_path), sample("votes")[0])
+
+
+def test_values_folded_in_each_table_are_counted_when_pooled_but_not_as_a_partys_own(tmp_path):
+    for name in "ab":
+        pd.DataFrame({"x": ["usual"] * 200 + ["rare"] * 7}).to_parquet(tmp_path / f"{name}.parquet")
+    schema = Schema((Attribute("x", ("usual", "(other)"), other="(other)"),))
+    tree = central_tree(schema, Thresholds(1, 0), open_counter(read_table(tmp_path), schema))
+    assert list(tree.cluster_sizes) == [400, 14]
+    with pytest.raises(InputError, match="'rare' is not in the schema"):
+        fit_jointly([tmp_path], schema=schema)
 
 
 def test_folders_that_cannot_be_used(votes, tmp_path):
