@@ -28,6 +28,7 @@ MESSAGE_BYTES = NOISE_WEIGHT * DEPTH * BLOCK_BYTES
 GROUPS, _TREES = 17, 100  # agreed: the NOISE_WEIGHT trees, in groups that fit in cache
 _GROUP_ROWS = _TREES << DEPTH
 _ROWS_AT_ONCE = 6400  # local
+_LEAST_AHEAD = 1 << 17  # local: the first layers of a run are small, and leave most time to spare
 
 
 class Ferret:
@@ -42,7 +43,7 @@ class Ferret:
         self._network, self._peer, self._seed, self._offset = network, peer, seed, offset
         self._hash = Hash(derive(seed, "trees"))
         self._outputs = np.empty((OUTPUTS, 2), np.uint64)
-        self._largest = 0  # of the counts asked for
+        self._largest = _LEAST_AHEAD  # of the counts asked for
         self._made = self._taken = 0  # of this extension's outputs
         self._extend(reserve)
 
