@@ -17,6 +17,7 @@ from protocols.network.launch import launch
 from protocols.ot import base, ferret, halftree
 from protocols.ot.blocks import CACHE_BLOCKS, Hash, derive, low_bits, random_array, repeated
 from protocols.ot.choices import Choices
+from protocols.ot.iknp import BASE_TRANSFERS
 from protocols.ot.rings import Ring
 from protocols.ot.transfers import Transfers
 from protocols.publickey import wap, yao
@@ -101,6 +102,20 @@ def test_nothing_of_one_set_up_comes_again(two_runs):
     for (one, _), (other, _) in combinations(parties, 2):
         assert (one.offset != other.offset).all()
         assert np.mean(one.sender.code(0) == other.sender.code(0)) < 0.001
+    block = np.zeros((1, 2), np.uint64)
+    assert looks_uniform(b"".join(own.sending.pads(block, 4).tobytes() for own, _ in parties))
+
+
+def test_two_extensions_of_the_same_base_transfers_share_no_keystream(two_runs):
+    """If they did, their messages would differ in every row by the XOR of the secret choices."""
+    _, messages = two_runs[0][0]
+    few, many = (
+        np.frombuffer(message, np.uint64).reshape(BASE_TRANSFERS, -1)[:, :2]
+        for count in (BASE_TRANSFERS, ferret.RESERVE)
+        for message in messages
+        if len(message) == BASE_TRANSFERS * -(-count // 64) * 8
+    )
+    assert looks_uniform((few ^ many).tobytes())
 
 
 def test_both_parties_add_to_the_public_seed(two_runs):
@@ -127,6 +142,7 @@ def test_the_lpn_code_is_uniform_and_all_of_it_is_used(two_runs):
     codes = np.stack([generator.code(group) for group in range(2)])
     assert codes.shape[1:] == (10, ferret.OUTPUTS // ferret.GROUPS)
     assert looks_uniform(codes.tobytes())
+    assert looks_uniform(b"".join(generator.code(g)[0].tobytes() for g in range(ferret.GROUPS)))
 
     secret, noise = random_array((ferret.DIMENSION, 2)), random_array((2, codes.shape[2], 2))
     outputs = noise.copy()

@@ -11,6 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from cctree import Party
 from cctree.study import record as records
+from protocols.network.identity import load_certificate, load_identity
+from protocols.network.signatures import Signer, is_signed
 from tests.study.support import cctree, run_in_threads, write_study
 
 
@@ -83,6 +85,14 @@ def test_ctrl_c_while_signing_keeps_the_result(parties, monkeypatch):
     assert Path("out-0/tree.json").read_text() == Path("out-1/tree.json").read_text()
     assert "lacks the signature of 'b'" in first.notes[-1]
     assert "cut short" in second.notes[-1]
+
+
+def test_what_a_key_signed_for_another_purpose_is_no_statement(parties):
+    identity = load_identity(Path("a.key"))
+    certificate = load_certificate(Path("a.crt"))
+    key = serialization.load_pem_private_key(identity.key_file.read_bytes(), None)
+    assert is_signed(b"text", Signer(identity).sign(b"text"), certificate)
+    assert not is_signed(b"text", key.sign(b"text"), certificate)
 
 
 def expired_identity(name, key):
