@@ -8,7 +8,7 @@ from cctree.drafting.draft import Draft, DraftColumn, givens, grouped, pooled
 from cctree.drafting.kinds import FEW_VALUES, Kind, kind_of
 from cctree.drafting.words import differing_words
 from cctree.schema import DATES, DAY_FIRST, KEEP, MAX_ATTRIBUTES, PLAIN, Attribute, Schema
-from cctree.spelling import is_number, listed, name_key, setting, shown
+from cctree.spelling import is_missing, is_number, listed, name_key, setting, shown
 
 _IN_DETAIL = 10  # columns of one kind; any others are only named
 _MANY_VALUES = 100
@@ -26,7 +26,8 @@ def drafting_notes(
     """For whoever holds these drafts. An order matters only to a tree whose rules test `ranges`."""
     groups = {name_key(group[0].name): group for group in grouped(drafts, vertical)}
     columns = [(a, groups.pop(name_key(a.name))) for a in schema if name_key(a.name) in groups]
-    notes = [*_left_out(list(groups.values())), *_cut(columns), *_many_values(columns)]
+    notes = [*_left_out(list(groups.values())), *_cut(columns), *_unread(columns)]
+    notes += _many_values(columns)
     notes += _ordered(columns) if ranges else ()
     headers = [draft.names for draft in drafts]
     notes += shared_names(headers) if vertical else differing_words(drafts, schema)
@@ -70,6 +71,17 @@ def _cut(columns: _Columns) -> Iterator[str]:
             f"To choose a column's edges, give for example {setting('bins', {own.name: edges})}. "
             "If its numbers are codes, name it in `keep`."
         )
+
+
+def _unread(columns: _Columns) -> Iterator[str]:
+    for attribute, group in (column for column in columns if column[0].bins):
+        known = {word for given in givens(group) for word in (*given.values, *dict(given.same))}
+        cells = pooled(group).categories(attribute)
+        if words := sorted(word for word in cells if word not in known and not is_missing(word)):
+            yield (
+                f"In {shown(attribute.name)}, no bin takes {listed(words)}. Correct such a cell, "
+                "or it stays a category of its own."
+            )
 
 
 def _many_values(columns: _Columns) -> Iterator[str]:

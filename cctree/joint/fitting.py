@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,7 @@ def fit(
     jobs = [partial(local.play, source, column, selection, check) for source, column in tables]
     shared = [local.__name__, protocol.__module__, "pandas"]  # imported once, for all processes
     with started(jobs, names, hubs=hubs, preload=shared) as parties:
+        import_module("pandas")  # Arrow will want it to settle the schema; now a core is idle
         surveys = parties.questions()[: len(sources)]
         ranges = bool(method.thresholds.n_clusters)
         schema, notes = selection.settle(surveys, method.vertical, ranges)

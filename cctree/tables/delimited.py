@@ -27,7 +27,7 @@ from cctree.tables.table import Table
 from protocols.errors import InputError
 
 SEPARATORS = ",;\t|"  # those that are found unasked
-BLOCK = 1 << 21  # characters at once
+BLOCK = 1 << 22  # characters at once
 _MAX_CELLS = 50_000  # in a row, as Arrow takes 10 kB for a column
 _SAMPLE = 1 << 13  # characters that show the separator
 _QUOTED = '"(?:[^"]|"")*"'
@@ -98,7 +98,9 @@ class _Text:
                 columns = read_csv(pa.BufferReader(block), reading, parsing, converting).columns
             except pa.ArrowInvalid:
                 self._refuse(strict=False)
-            blank = np.full(len(columns[0]), self.width > 1)  # alone, "" is a row
+            blank = np.ones(len(columns[0]), bool)
+            if self.width == 1:  # only here is "" a row; Arrow has skipped the empty lines
+                blank = pc.binary_length(columns[0]).to_numpy() > 0
             for cells in columns:
                 if blank.any():
                     blank &= are_blank(cells)
@@ -127,9 +129,11 @@ class _Text:
         # Text may follow a closing quote, but only on the line where the quote was opened.
         cell = rf'{pad}(?:{_QUOTED}{pad}|(?:"(?:[^"\n]|"")*"{pad})?[^" {sep}\n][^{sep}\n]*|)'
         whole, rest = rf"^(?:{cell}(?:{sep}{cell})*\n)*", b""
-        size = BLOCK * min(1 + self.width // 32, 4)  # each column of a block costs some calls
+        size = BLOCK * min(1 + self.width // 64, 4)  # each column of a block costs some calls
         with _open(self.path) as file:
-            list(islice(file, self.skip))
+            head = "".join(islice(file, self.skip)).removesuffix("\n") + "\n"
+            if not pc.match_substring_regex(head, f"{whole}$").as_py():
+                raise InputError(f"{self.path}, in or above the header: {_BAD_QUOTE}")
             while (text := file.read(size) + file.readline()) or rest:
                 rows = block = rest + text.encode() + b"\n" * (not text.endswith("\n"))
                 if b'"' in block and not pc.match_substring_regex(block, f"{whole}$").as_py():
@@ -158,6 +162,6 @@ def _open(path: Path) -> Iterator[TextIO]:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             yield file
     except UnicodeError:
-        raise InputError(f'{path} is not UTF-8 text. Save the table as "CSV UTF-8".') from None
+        raise InputError(f'{path} is not UTF-8, or holds a NUL. Save it as "CSV UTF-8".') from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{path} is not a complete gzip file. Copy or pack it again.") from None

@@ -47,15 +47,16 @@ def read_frame(data: Any, request: Request, origin: str | None = None) -> Table:
         if request.mentions(name) and name_key(name) not in map(name_key, header):
             header.append(name)
             columns.append(frame.index.get_level_values(level))
-    return collect(
-        origin, header, lambda at: [(len(frame), (_cells(columns[p]) for p in at))], request
-    )
+    rows = len(frame)
+    return collect(origin, header, lambda at: [(rows, (_cells(columns[p]) for p in at))], request)
 
 
 def _cells(column: Any) -> Cells:
-    if getattr(column.dtype, "ordered", False) and column.dtype.categories.dtype == object:
-        column = column.map(cell_text, na_action="ignore")  # as 1, 2 and "3+", which Arrow refuses
-    if column.dtype != object or pd.api.types.infer_dtype(column) in ("string", "boolean"):
+    values = getattr(column.dtype, "categories", column)
+    mixed = values.dtype == object and pd.api.types.infer_dtype(values) not in ("string", "boolean")
+    if mixed and getattr(column.dtype, "ordered", False):  # such as 1, 2 and "3+"
+        column, mixed = column.map(cell_text, na_action="ignore"), False
+    if not mixed:
         with suppress(pa.ArrowException, TypeError):  # a type that Arrow lacks
             return pa.array(column, from_pandas=True)
     return column.astype(object).to_numpy(na_value=None).tolist()

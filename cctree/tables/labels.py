@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol, TextIO
 
@@ -9,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from protocols.arrays import Integers
+from protocols.arrays import Integers, slices
 
 _ROWS_AT_ONCE = 1 << 16  # local: fits in the cache
+_THREADS = 2
 
 
 class Labelled(Protocol):
@@ -44,15 +46,18 @@ def _blocks(labels: Labelled, id_column: str | None, terminal: bool) -> Iterator
     # Each cluster's end of line is spelled once. NO_CLUSTER, which is -1, takes the first.
     numbers = range(int(labels.clusters.max(initial=0)) + 1)
     endings = pa.array([",\n", *(f",{number}\n" for number in numbers)])
-    for start in range(0, len(labels.clusters), _ROWS_AT_ONCE):
-        clusters = labels.clusters[start : start + _ROWS_AT_ONCE].astype(np.int64)
+
+    def lines(part: slice) -> bytes:
         if ids is None:
-            keys = pa.array(np.arange(start + 1, start + 1 + len(clusters))).cast(pa.string())
+            keys = pa.array(np.arange(part.start + 1, part.stop + 1)).cast(pa.string())
         else:
-            keys = as_cells(ids.slice(start, len(clusters)).cast(pa.string()), terminal)
-        lines = pc.binary_join_element_wise(keys, endings.take(clusters + 1), "")
-        _, offsets, text = lines.buffers()  # a new array holds its texts end to end
-        yield text[: np.frombuffer(offsets, np.int32)[len(lines)]]
+            keys = as_cells(ids[part].cast(pa.string()), terminal)
+        ends = endings.take(labels.clusters[part].astype(np.int64) + 1)
+        _, offsets, text = pc.binary_join_element_wise(keys, ends, "").buffers()
+        return text[: np.frombuffer(offsets, np.int32)[len(keys)]]  # its texts lie end to end
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        yield from pool.map(lines, slices(len(labels.clusters), _ROWS_AT_ONCE))
 
 
 def as_cells(texts: pa.StringArray, terminal: bool = False) -> pa.StringArray:

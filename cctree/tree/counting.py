@@ -37,7 +37,7 @@ class Rows:
     ) -> None:
         self._attributes = range(len(schema)) if attributes is None else attributes
         self._codes = np.ascontiguousarray(codes)
-        self.rows = self.nodes = np.zeros(0, np.intp)
+        self.rows = self.nodes = np.zeros(0, np.int32)  # narrow, as fresh memory is slow
 
     def __len__(self) -> int:
         return int(self._codes.shape[1])
@@ -49,11 +49,12 @@ class Rows:
         """The rows whose nodes were split to make `level`: their nodes, attributes and numbers."""
         attributes = _split_attributes(level)[self.nodes]
         moving = attributes >= 0
-        return self.nodes[moving], attributes[moving], self.rows[moving]
+        return self.nodes[moving].astype(int), attributes[moving], self.rows[moving].astype(int)
 
     def descend(self, level: Level) -> None:
         if not level.depth:
-            self.rows, self.nodes = np.arange(len(self)), np.zeros(len(self), np.intp)
+            self.rows = np.arange(len(self), dtype=np.int32)
+            self.nodes = np.zeros(len(self), np.int32)
             return
         split = _split_attributes(level)
         attributes = split.clip(0)  # the leaves' rows read any, and all look in one run of -1
@@ -63,7 +64,7 @@ class Rows:
         child[first[level.parents] + level.values] = np.arange(len(level))
         cells, columns, kept = self._codes.reshape(-1), attributes * len(self), 0
         for part in slices(len(self.rows), _ROWS_AT_ONCE):
-            rows, nodes = self.rows[part], self.nodes[part]
+            rows, nodes = self.rows[part], self.nodes[part].astype(np.intp)
             nodes = child.take(first.take(nodes) + cells.take(columns.take(nodes) + rows))
             staying = np.flatnonzero(nodes >= 0)
             moved = slice(kept, kept := kept + len(staying))
@@ -104,10 +105,11 @@ class Rows:
         whole = len(self.rows) == len(self)
         for part in slices(len(self.rows), max(_ROWS_AT_ONCE, 8 * len(table))):
             combined = np.zeros(part.stop - part.start, np.uint16)
+            rows = None if whole else self.rows[part].astype(np.intp)
             for attribute, width in zip(group, widths, strict=True):
                 values = self._codes[attribute]
                 combined *= width
-                values = values[part] if whole else values.take(self.rows[part], mode="clip")
+                values = values[part] if rows is None else values.take(rows, mode="clip")
                 np.add(combined, values, out=combined, casting="unsafe")
             bins = firsts.take(self.nodes[part], mode="clip")
             bins += combined

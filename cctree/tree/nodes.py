@@ -9,7 +9,7 @@ import numpy as np
 
 from cctree.criterion import COMPOSED, GROUPED, PURE, SMALL, Thresholds
 from cctree.schema import Schema
-from protocols.arrays import Array, Floats, Integers
+from protocols.arrays import Array, Floats, Integers, slices
 from protocols.errors import InputError
 
 MAX_NODES = 5_000_000
@@ -170,24 +170,27 @@ class Nodes:
         """
         if not isinstance(codes, np.ndarray):
             raise InputError("Tree.assign takes integer codes. For a table, use CCTree.predict.")
-        starts = range(0, codes.shape[1] or 1, _ROWS_AT_ONCE)
-        return np.concatenate([self._assign(codes[:, at : at + _ROWS_AT_ONCE]) for at in starts])
+        clusters = np.empty(codes.shape[1], np.int32)
+        for part in slices(len(clusters), _ROWS_AT_ONCE):
+            self._assign(np.ascontiguousarray(codes[:, part]), clusters[part])
+        return clusters
 
-    def _assign(self, codes: Integers) -> Integers:
+    def _assign(self, codes: Integers, clusters: Integers) -> None:
         cells, count = codes.reshape(-1), codes.shape[1]
-        clusters = np.full(count, NO_CLUSTER, np.int32)
         rows, nodes = np.arange(count), np.zeros(count, np.intp)
         while len(rows):
-            clusters[rows] = self.clusters.take(nodes)
             attributes = self.verdicts.take(nodes)
             values = cells.take(attributes * count + rows, mode="clip")
             if self.ranges is not None:
                 low, high = (ends.take(nodes) for ends in self.ranges.T)
                 values = (values < low) | (values >= high)
-            known = values < self.schema.widths.take(attributes, mode="clip")
-            moving = np.flatnonzero(known & (attributes >= 0))
-            rows, nodes = rows.take(moving), (self.first_child.take(nodes) + values).take(moving)
-        return clusters
+            children = self.first_child.take(nodes) + values
+            # A leaf has no child, and neither has a split for a value outside the schema.
+            if (ended := children >= self.first_child[1:].take(nodes)).any():
+                done, moving = np.flatnonzero(ended), np.flatnonzero(~ended)
+                clusters[rows.take(done)] = self.clusters.take(nodes.take(done))
+                rows, children = rows.take(moving), children.take(moving)
+            nodes = children
 
     def count(self, labels: Integers) -> Integers:
         """How many of these rows' labels name each cluster."""

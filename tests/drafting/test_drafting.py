@@ -308,6 +308,11 @@ def test_labels_are_given_no_order(name, cells):
     assert (schema[0].ranked, notes) == (0, "")
 
 
+def test_a_cell_that_no_bin_takes_is_named_unless_it_marks_a_gap():
+    _, notes = settled([*AMOUNTS, "about 8", "#DIV/0!", "NA"])
+    assert "no bin takes '#DIV/0!', 'about 8'." in notes
+
+
 def test_only_guesses_that_change_the_result_are_told():
     frame = pd.DataFrame({"hair": [0, 1] * 150, "legs": [2, 4, 6] * 100, "zip": [*range(30)] * 10})
     drafts = [draft_schema(read_table(frame))]

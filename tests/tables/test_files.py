@@ -76,6 +76,7 @@ FAULTS = {
     "long row": (as_csv() + "Bath, West,no,1\n", "line 5: expected 3 .* found 4"),
     "open quote": ('a,b\nx,"y\nx,z\nx,z\n', "line 2: a quote is opened"),
     "two stray quotes": ('a,b\nx,"big\nx,z\nx,"big\n', "line 2: a quote is opened"),
+    "stray quote in the header": ('a,"b\nx,z\nx,"big\nx,z\n', "the header: a quote is opened"),
     "late open quote": ("a,b\n" + "x,y\n" * 200 + 'x,"y\nx,z\n', "line 202: a quote"),
     "windows-1252": (as_csv().encode("cp1252"), "UTF-8"),
     "late windows-1252": (b"a,b\n" + b"x,y\n" * 200 + b"x,\xe8\n", "UTF-8"),

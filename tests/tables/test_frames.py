@@ -91,6 +91,8 @@ def test_a_number_among_text_matches_the_schemas_spelling(dtype):
 def test_an_ordered_categorical_keeps_its_order():
     ages = read_table(pd.DataFrame({"a": pd.cut([70, np.nan, 3], [0, 5, 10, 100])}))
     assert ages.columns[0].order == ("(0, 5]", "(5, 10]", "(10, 100]")
+    visits = pd.Categorical([1, "2+", None], [1, "2+"], ordered=True)
+    assert read_table(pd.DataFrame({"a": visits})).columns[0].order == ("1", "2+")
     sizes = pl.DataFrame({"a": pl.Series(["l", None], dtype=pl.Enum(["s", "l"]))})
     assert read_table(sizes).columns[0].order == ("s", "l")
     assert not read_table(pd.DataFrame({"a": pd.Categorical(["l", "s"])})).columns[0].order
