@@ -13,6 +13,8 @@ from cctree.cli.selection import add_selection_arguments, selection_from
 if TYPE_CHECKING:
     from cctree.cli import Commands
 
+_MANY = 10  # local: clusters
+
 
 def register(commands: "Commands") -> None:
     """Add the command's parser."""
@@ -73,4 +75,6 @@ def run(args: argparse.Namespace) -> None:
     outcome = replace(outcome, notes=tuple(map(in_flags, outcome.notes)))
     folder.save(outcome)
     print(summarise(replace(outcome, notes=tuple(n for n in outcome.notes if n not in told))))
+    if args.protocol == "oblivious" and not args.clusters and outcome.tree.cluster_count > _MANY:
+        print("For a few large segments instead, give --clusters K.")
     print(f"The results are in {args.out}; open report.html first.")

@@ -41,8 +41,9 @@ def labels(name):
     return pd.read_csv(f"out/labels{name}.csv")
 
 
-def test_one_file_is_clustered_directly(tmp_path):
+def test_one_file_is_clustered_directly(tmp_path, capsys):
     assert fit(save(pd.concat(tables_of(SCHEMA, CODES, "horizontal")))) == 0
+    assert "give --clusters K" in capsys.readouterr().out
     tree = Tree.load(tmp_path / "out/tree.json")
     assert tree == CENTRAL
     assert (tree.sizes == CENTRAL.sizes).all()
