@@ -23,7 +23,7 @@ class Cause(IntEnum):
 
 _WORDS: dict[int, str] = {
     Cause.STOPPED: STOPPED,
-    Cause.LOST: "lost the connection to another party; check their machine and the link",
+    Cause.LOST: "dropped out of the run; check their machine and the link",
     Cause.ABSENT: "did not come in time; check that all have started and can connect",
     Cause.DIFFERENT: "cannot run with the others; check that all have the same settings and cctree",
     Cause.APART: "could not connect to each other; check their firewalls",
