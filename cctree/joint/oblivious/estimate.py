@@ -116,11 +116,12 @@ def outlook(plan: Plan, least: int, most: int) -> Outlook:
     if wanted := thresholds.n_clusters:
         levels = range(len(_cluster_prices(plan, most)) - 1)
         sparse = [min(2**depth, max(wanted, 1.6**depth)) for depth in levels]
-        if thresholds.epsilon:  # noise may stop every split that K leaves do not need
+        if thresholds.epsilon:  # noise may stop the tree at about K leaves, with little to group
             del sparse[(wanted - 1).bit_length() + 1 :]
         while not thresholds.epsilon and sum(sparse[1:]) * thresholds.min_size > least:
             sparse.pop()
-        low = sum(cluster_work(plan, least if plan.method.vertical else most, sparse), Work())
+        growing, grouping = cluster_work(plan, least if plan.method.vertical else most, sparse)
+        low = growing if thresholds.epsilon else growing + grouping
         high = sum(cluster_work(plan, most, [2**depth for depth in levels]), Work())
         found = Outlook(low, high, high)
     else:
