@@ -65,14 +65,18 @@ def as_ids(cells: Cells) -> pa.StringArray:
 
 def cell_text(value: Any) -> str:
     """What a CSV file would hold. A whole number has no point, even if it is stored as a float."""
+    if value is None or isinstance(value, str):
+        return value or ""
     if isinstance(value, list | dict | set | np.ndarray):
         raise TypeError("a cell holds several values")
     if isinstance(value, float | np.floating):
+        if value != value:
+            return ""
         whole = float(value).is_integer() and abs(float(value)) < _EXACT_INTEGERS
-        return str(int(value)) if whole else "" if value != value else str(value)
+        return str(int(value)) if whole else str(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def tidied(texts: pa.StringArray) -> pa.StringArray:

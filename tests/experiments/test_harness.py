@@ -83,7 +83,9 @@ def test_more_parties_run_the_fast_path_beside_mpyc(undrawn):
     Path("pairs.csv").write_text("x,y\n" + "a,c\nb,d\na,d\n" * 20)
     assert run("-M3 --datasets pairs.csv --clusters 2 --backend ot mpyc --out out") == 0
     rows = rows_of("out/tables/comparison-parties.csv")
-    right = {(row["Protocol"].split()[2], row["Parties"]) for row in rows if row["Tree"] == "central"}
+    right = {
+        (row["Protocol"].split()[2], row["Parties"]) for row in rows if row["Tree"] == "central"
+    }
     assert right >= {("ot,", "2"), ("ot,", "3"), ("mpyc,", "3")}
 
 
