@@ -146,9 +146,9 @@ def too_few_rows(schema: Schema, thresholds: Thresholds, rows: int, vertical: bo
     )
 
 
-def count_deviation(schema: Schema, epsilon: float) -> float:
-    """The standard deviation of a leaf's count of a value, if two parties hold different rows."""
-    return 2 * len(schema) / (epsilon * HISTOGRAM_SHARE)
+def count_deviation(schema: Schema, epsilon: float, vertical: bool) -> float:
+    """The standard deviation of a leaf's count of a value, if two parties add noise."""
+    return 2 * len(schema) * (1 + vertical) / (epsilon * HISTOGRAM_SHARE)
 
 
 def made_consistent(schema: Schema, histograms: Integers) -> Integers:

@@ -137,6 +137,7 @@ class Overview:
                 f"{lowest.share} in cluster {ends[1]} and {highest.overall} "
                 f"{'on average' if profiles.sizes is None else 'overall'}"
                 f"{profiles.source and f' (in {profiles.source})'}."
+                f"{' Noise alone could explain that.' * int(profiles.within_noise(test, ends))}"
             )
         return sentences
 

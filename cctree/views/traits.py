@@ -119,6 +119,11 @@ class Profiles:
         shares = np.where(self.known, self._middles[:, test], np.nan)
         return int(np.nanargmax(shares)), int(np.nanargmin(shares))
 
+    def within_noise(self, test: int, clusters: tuple[int, int]) -> bool:
+        """Whether noise alone may well have set these two clusters' shares so far apart."""
+        first, second = self._middles[clusters, test]
+        return self.noise is not None and abs(first - second) < math.hypot(*self.noise[[*clusters]])
+
     def _settled_by(self, rules: Sequence[Rule]) -> Bools:
         """By test: whether it comes out the same for every row that meets one of the rules."""
         attributes, lows, highs = self._tests.T
@@ -169,7 +174,8 @@ def known_profiles(outcome: Outcome, known: Sequence[Sizes]) -> Profiles | None:
     """Those that the run revealed, or else those of this user's labelled rows."""
     tree = outcome.tree
     if tree.profiles is not None:
-        return _revealed(tree, known[0].clusters.rows if known and not known[0].own else None)
+        joint = known[0].clusters.rows if known and not known[0].own else None
+        return _revealed(tree, joint, bool(outcome.plan and outcome.plan.method.vertical))
     counts = [labels.counts for labels in outcome.labels.values() if labels.counts is not None]
     if not counts or len(counts) < len(outcome.labels) or not (labelled := known[-1]).total:
         return None
@@ -190,11 +196,12 @@ def public_profiles(tree: Tree, public: Sizes | None) -> Profiles | None:
     return replace(profiles, known=known, min_size=least) if profiles and known.any() else None
 
 
-def _revealed(tree: Tree, sizes: Integers | None) -> Profiles | None:
+def _revealed(tree: Tree, sizes: Integers | None, vertical: bool = False) -> Profiles | None:
     if tree.profiles is None or not tree.profiles.any():
         return None
     known, noise = np.ones(tree.cluster_count, bool), None
     if (epsilon := tree.thresholds.epsilon) and sizes is not None:
         leaves = np.bincount(tree.clusters[tree.leaves])
-        noise = 2 * count_deviation(tree.schema, epsilon) * np.sqrt(leaves) / np.maximum(sizes, 1)
+        deviations = count_deviation(tree.schema, epsilon, vertical) * np.sqrt(leaves)
+        noise = 2 * deviations / np.maximum(sizes, 1)
     return Profiles(tree.schema, tree.profiles, sizes, known, noise=noise)

@@ -6,6 +6,7 @@ from datetime import datetime
 from html import unescape
 
 import numpy as np
+import pytest
 
 from cctree.criterion import SMALL, Thresholds
 from cctree.joint.method import Method
@@ -161,6 +162,13 @@ def test_a_difference_that_noise_explains_sets_no_cluster_apart():
 
     assert traits(10) == traits(None) != []
     assert traits(0.02) == []
+
+
+@pytest.mark.parametrize(("epsilon", "doubted"), [(None, False), (10, False), (0.02, True)])
+def test_a_finding_that_noise_explains_says_so(epsilon, doubted):
+    tree = replace(segments_tree(), thresholds=Thresholds(n_clusters=3, epsilon=epsilon))
+    (finding,) = Overview.of_run(joint(tree, {})).findings
+    assert finding.endswith("Noise alone could explain that.") == doubted
 
 
 def test_a_report_says_whether_it_may_be_passed_on():
