@@ -52,6 +52,11 @@ def quantities(texts: pa.StringArray, written: str) -> Floats:
     return numbers
 
 
+def starts_with_a_word(text: str) -> bool:
+    """Then it is neither an amount nor a date, however those are written. This is a quick test."""
+    return text[:1].isalpha() and not text.lower().startswith(_MONTHS)
+
+
 def marks(written: str) -> str:
     """A pattern for the characters that this way of writing amounts gives a meaning of its own."""
     return "," if written == PLAIN else f"[, '{_SYMBOLS}{'.' * (written == COMMA)}]"

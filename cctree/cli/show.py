@@ -82,12 +82,12 @@ def run(args: argparse.Namespace) -> None:
 
 def _with_profiles(tree: "Tree", folder: Path) -> "Tree":
     """A run's folder may have them beside the tree."""
-    import pandas as pd
-
     from cctree.views.results import PROFILES
 
     if not tree.grouping or not (path := folder / PROFILES).exists():
         return tree
+    import pandas as pd
+
     try:
         shares = pd.read_csv(path, usecols=["share"], dtype=float).to_numpy()
         profiles = shares.reshape(tree.cluster_count, tree.schema.columns)

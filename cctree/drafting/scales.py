@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from cctree.bins import quantities
+from cctree.bins import quantities, starts_with_a_word
 from cctree.drafting.kinds import are_codes
 from cctree.schema import AMOUNTS, DATES
 from cctree.spelling import is_missing, name_key
@@ -58,6 +58,8 @@ def _on_a_scale(values: Sequence[str]) -> list[str] | None:
 
 
 def _as_quantities(name: str, values: list[str]) -> list[str] | None:
+    if any(map(starts_with_a_word, values)):
+        return None
     texts = pa.array(values, pa.string())
     for written in DATES if are_codes(name, values) else AMOUNTS + DATES:
         numbers = quantities(texts, written)

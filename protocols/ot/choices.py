@@ -40,7 +40,7 @@ class Choices:
         else:
             blocks = transfers.sender.take(bits.size)
             flips = unpack(channel.read(packed_size(bits.size, 1)), (bits.size,), 1)
-            blocks ^= np.stack((0 * transfers.offset, transfers.offset)).take(flips, 0, mode="wrap")
+            transfers.flip(blocks, flips)
         channel.flush()
         self._blocks = blocks.reshape(*bits.shape, 2)
 

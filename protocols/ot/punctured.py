@@ -26,24 +26,23 @@ def punctured_keys(transfers: Transfers, shares: Sequence[Array], held: Bools) -
     """The keys for several flat arrays of shares. `held` is by party and array."""
     me = transfers.network.me
     offered, chosen = (np.flatnonzero(held[party]).tolist() for party in (1 - me, me))
-    offers = [transfers.send(len(shares[index])) for index in offered]
-    keys = [np.zeros((len(share), 2), np.uint64) for share in shares]
-    message = []
+    offers = [transfers.sender.take(len(shares[index])) for index in offered]
+    keys, message = {}, []
     for index in chosen:
         choices, pads = transfers.receive(len(shares[index]))
         keys[index] = pads[0]
         message.append(pack(shares[index] ^ choices, 1))
     size = sum(packed_size(len(shares[index]), 1) for index in offered)
     reply = memoryview(transfers.network.exchange(transfers.peer, b"".join(message), size))
-    for index, (zeros, ones) in zip(offered, offers, strict=True):
+    for index, blocks in zip(offered, offers, strict=True):
         count = len(shares[index])
         flips, reply = reply[: packed_size(count, 1)], reply[packed_size(count, 1) :]
-        picks = (unpack(flips, (count,), 1) ^ shares[index]) & 1
-        ones ^= zeros
-        ones *= np.repeat(picks, 2).reshape(-1, 2)
-        keys[index] ^= zeros[0]
-        keys[index] ^= ones[0]
-    return keys
+        transfers.flip(blocks, (unpack(flips, (count,), 1) ^ shares[index]) & 1)
+        blocks[:] = transfers.sending.pads(blocks, 1)[0, 0]
+        if index in keys:
+            blocks ^= keys[index]
+        keys[index] = blocks
+    return [keys[index] for index in range(len(shares))]
 
 
 class Pads:

@@ -55,6 +55,10 @@ class Transfers:
         blocks = self.receiver.take(count)
         return low_bits(blocks), self.receiving.pads(blocks, length)[0]
 
+    def flip(self, blocks: Blocks, flips: Array) -> None:
+        """Where `flips` is 1, turn one of the sender's blocks into that of the other choice."""
+        blocks ^= np.stack((0 * self.offset, self.offset)).take(flips, 0, mode="wrap")
+
     def _work_ahead(self) -> bool:
         neediest = max(self.sender, self.receiver, key=lambda ferret: ferret.shortfall)
         if needed := neediest.shortfall > 0:

@@ -122,7 +122,7 @@ def test_a_changed_bit_ends_the_run(group):
     def forward(source, sink):
         with suppress(OSError):
             while data := bytearray(source.recv(1 << 16)):
-                data[-1] ^= len(data) > 5000
+                data[len(data) // 2] ^= len(data) > 5000
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 
