@@ -7,7 +7,8 @@ experiments: .venv/installed
 	$(BIN)/python run_experiments.py -M2
 
 test: .venv/installed
-	$(BIN)/pytest -n 2
+	$(BIN)/python -m compileall -q cctree protocols experiments
+	$(BIN)/pytest -n 2 --dist worksteal
 
 check: .venv/installed
 	$(BIN)/ruff check .

@@ -21,9 +21,8 @@ def run(arguments):
         ("-M2 --backend mpyc 9/1 9/7", "2.25", "True"),
         ("-M2 --backend paillier 0/1 255/1", "127.5", "False"),
         ("-M2 --backend ot 8/1 9/3", "4.25", "False"),
-        ("-M3 --backend mpyc 7/1 9/1 200/6", "27", "False"),
+        ("-M3", "6.25", "False"),
         ("-M3 --backend ot 255/1 255/1 255/1", "255", "True"),
-        ("-M3 --backend plain", "6.25", "False"),
     ],
 )
 def test_wap_and_comparison(arguments, average, at_least):

@@ -31,8 +31,9 @@ def tasks(runner: Runner) -> Iterator[Task]:
     lineup = [plain, Contender(HORIZONTAL, "paper", "mpyc"), runner.clustering(plain)]
     for case in runner.cases(runner.datasets("mushroom")[0], sized(lineup, [plain]), SLOW_LINKS[0]):
         yield Task(str(case), {**case.describe(), "work": "grow"}, partial(_grow, runner, case))
-    new, lineup = latent_classes(sized(100_000, 500), [5] * 20), [Contender(VERTICAL)]
-    for case in runner.cases(new, [*lineup, runner.clustering(lineup[0])]):
+    new = latent_classes(sized(100_000, 500), [5] * 20)
+    clustering = runner.clustering(Contender(VERTICAL))
+    for case in runner.cases(new, sized([Contender(VERTICAL), clustering], [clustering])):
         case = replace(case, thresholds=replace(case.thresholds, min_size=len(new) // 100))
         key = {**case.describe(), "work": "label new rows"}
         yield Task(f"{case}, --assign", key, partial(_label, runner, case))

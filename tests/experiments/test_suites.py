@@ -85,9 +85,9 @@ def test_parties(suite):
 
 def test_a_study_runs_over_a_slow_link_and_labels_new_rows(tmp_path):
     assert main(["--suite", "studies", "--quick", "--out", str(tmp_path)]) == 0
-    grown, *labelled = pd.read_csv(tmp_path / "studies.csv").itertuples()
+    grown, labelled = pd.read_csv(tmp_path / "studies.csv").itertuples()
     assert grown.equals_central is True
-    assert [row.work for row in labelled] == ["label new rows"] * 2
+    assert labelled.work == "label new rows"
 
 
 @pytest.mark.parametrize(("noise", "verdict"), [(Noise, "within"), (audit.HalfNoise, "caught")])

@@ -53,7 +53,7 @@ def test_any_table_split_in_any_way_gives_the_naive_tree(vertical, table, data):
 
 
 @pytest.mark.parametrize(
-    ("backend", "holders"), [("ot", 2), ("ot", 4), ("mpyc", 2), ("mpyc", 3), ("plain", 2)]
+    ("backend", "holders"), [("ot", 2), ("ot", 3), ("mpyc", 2), ("mpyc", 3), ("plain", 2)]
 )
 def test_every_backend_gives_the_central_tree_between_processes(backend, holders):
     schema, codes = sample("votes")

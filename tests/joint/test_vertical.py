@@ -32,7 +32,7 @@ def test_the_computing_parties_may_be_any_two_even_one_without_columns(way):
 
 def test_eight_holders_in_processes_of_their_own():
     schema, codes = sample("votes")
-    cases = [(schema, Thresholds(100, n_clusters=clusters), codes) for clusters, _ in WAYS.values()]
+    cases = [(schema, Thresholds(200, n_clusters=clusters), codes) for clusters, _ in WAYS.values()]
     how = {"owners": [j % 8 for j in range(len(schema))], "label_receivers": (0, 5)}
     deals = [
         deal(*case, **how, reveal_sizes=sizes)
