@@ -2,15 +2,13 @@
 
 import difflib
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.inspect import StructType, type_info
 
 from cctree.spelling import shown
 from protocols.errors import InputError
-
-T = TypeVar("T")
 
 _KINDS = {
     "str": "text in quotes",
@@ -22,7 +20,7 @@ _KINDS = {
 }
 
 
-def parse(data: Any, kind: type[T], subject: str) -> T:
+def parse[T](data: Any, kind: type[T], subject: str) -> T:
     """`data` as a `kind`. The `subject`, such as "the study", names the whole in a message."""
     try:
         return msgspec.convert(data, kind)

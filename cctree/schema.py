@@ -159,7 +159,7 @@ def _number_or_date(name: str, edge: Edge) -> float | date:
         if isinstance(edge, date) or (isinstance(edge, str) and not is_number(edge.strip())):
             return date.fromisoformat(str(edge).strip().removesuffix(" 00:00:00"))
         return float(edge)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             f"The bins of {name!r} must be a list of numbers, or of dates such as {YEAR_FIRST}; "
             f"{shown(str(edge))} is neither."

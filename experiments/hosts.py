@@ -5,7 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from experiments.cases import LOOPBACK, Link
-from experiments.jobs import Job, Needs, Result, play
+from experiments.jobs import Job, Needs, play
 from experiments.options import Options
 from protocols.errors import InputError
 from protocols.network.connect import connect
@@ -21,7 +21,9 @@ class Hosts(Protocol):
 
     link: Link  # what the parties are joined by, unless a suite imitates another
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
+    def run[Result](
+        self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK
+    ) -> list[Result]:
         """Given one job a party, the results of the parties that are here."""
 
 
@@ -33,7 +35,9 @@ class OneMachine:
     def __init__(self, modules: Sequence[str], base_port: int | None) -> None:
         self._modules, self._base_port = modules, base_port
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
+    def run[Result](
+        self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK
+    ) -> list[Result]:
         """See `Hosts`."""
         plays = [partial(play, job, self._modules, needs) for job in jobs]
         wiring = Wiring(self._base_port, link.relay())
@@ -62,7 +66,9 @@ class SeveralHosts:
         ]
         self._runs = 0
 
-    def run(self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK) -> list[Result]:
+    def run[Result](
+        self, jobs: Sequence[Job[Result]], needs: Needs, link: Link = LOOPBACK
+    ) -> list[Result]:
         """See `Hosts`."""
         needs.load()
         self._runs += 1

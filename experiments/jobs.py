@@ -3,15 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TypeVar
 
 from protocols.backends import BACKENDS
 from protocols.network.mesh import Network
 from protocols.network.topology import Hubs
 from protocols.network.worker import Worker
 
-Result = TypeVar("Result")
-Job = Callable[[Network], Result]
+type Job[Result] = Callable[[Network], Result]
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,9 @@ class Needs:
             BACKENDS[self.backend].preload()
 
 
-def play(job: Job[Result], users_modules: Sequence[str], needs: Needs, worker: Worker) -> Result:
+def play[Result](
+    job: Job[Result], users_modules: Sequence[str], needs: Needs, worker: Worker
+) -> Result:
     """A launched party's whole life."""
     needs.load(users_modules)
     with worker.connect() as network:

@@ -79,7 +79,7 @@ def _read_rows(path: Path) -> list[Row]:
 def _record_run(path: Path, run: str, record: Row) -> None:
     try:
         runs = dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{path} is damaged. Remove it, or choose another --out.") from None
     runs[run] = record
     with new_file(path, overwrite=True) as scratch:

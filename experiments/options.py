@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from experiments.tasks import short_digest
 from protocols.errors import InputError
@@ -19,8 +18,6 @@ SUITES = (
 SETTINGS = {"min_size", "purity", "n_clusters", "epsilon", "protocol", "backend", "ignore"}
 USUAL_CLUSTERS, USUAL_EPSILON = 6, 1.0
 _LONGEST_NAME = 60
-
-Size = TypeVar("Size")
 
 
 @dataclass(frozen=True)
@@ -117,7 +114,7 @@ class Options:
         """A suite resumes under another --limit. For the default run it is a setting."""
         return self.limit if self.chosen == [COMPARISON] and self.limit != Options.limit else None
 
-    def sized(self, full: Size, quick: Size) -> Size:
+    def sized[Size](self, full: Size, quick: Size) -> Size:
         """One or the other, by --quick."""
         return quick if self.quick else full
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median_low
-from typing import TypeVar
 
 from cctree.criterion import Thresholds
 from cctree.joint.forecast import forecast
@@ -22,7 +21,6 @@ from experiments.tasks import LeftOut, Row, Task, spread
 from protocols.errors import InputError
 from protocols.network.cost import Cost
 
-Result = TypeVar("Result")
 _LARGE_TABLE = 5_000  # rows
 
 
@@ -99,7 +97,7 @@ class Runner:
         ]
         return self.hosts.run(jobs, case.needs, case.link)
 
-    def repeat(self, run: Callable[[], Result], again: float) -> list[Result]:
+    def repeat[Result](self, run: Callable[[], Result], again: float) -> list[Result]:
         """--repeats times. Without it, three times if the first takes under `again` seconds."""
         started, results = time.perf_counter(), [run()]
         short = not self.options.quick and time.perf_counter() - started < again

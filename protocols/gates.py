@@ -6,7 +6,7 @@ import numpy as np
 
 from protocols.arrays import Array, Integers
 from protocols.backends.interface import Circuits
-from protocols.shared import Bits, Numbers, SharedT, concatenate, cumsum, stack
+from protocols.shared import Bits, Numbers, Shared, concatenate, cumsum, stack
 
 
 def sklansky_and(circuits: Circuits, bits: Bits) -> Bits:
@@ -31,7 +31,7 @@ def carries(circuits: Circuits, generate: Bits, propagate: Bits) -> Bits:
     """The carry out of every position of a sum, from which ones make or pass on a carry."""
     for rows, below in _sklansky(len(generate)):
         joined = _join(circuits, generate, propagate, rows, below)
-        generate, propagate = map(replace, (generate, propagate), (rows, rows), joined)
+        generate, propagate = map(replace, (generate, propagate), (rows, rows), joined, strict=True)
     return generate
 
 
@@ -100,7 +100,7 @@ def segment_sums(numbers: Numbers, lengths: Integers) -> Numbers:
     return concatenate((totals[:1], totals[1:] - totals[:-1]))
 
 
-def replace(shared: SharedT, rows: Integers, new: SharedT) -> SharedT:
+def replace[SharedT: Shared](shared: SharedT, rows: Integers, new: SharedT) -> SharedT:
     """A copy with these rows changed."""
     sources = np.arange(len(shared))
     sources[rows] = len(shared) + np.arange(len(rows))

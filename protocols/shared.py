@@ -8,14 +8,14 @@ a product of two shared numbers or a branch on one, and any mix of numbers, bits
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from types import EllipsisType
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protocols.arrays import Bools, Integers
 
-_Index: TypeAlias = int | slice | EllipsisType | Integers | Bools | None
+type _Index = int | slice | EllipsisType | Integers | Bools | None
 
 
 class Shared(ABC):
@@ -64,16 +64,15 @@ class Numbers(Shared):
         """The sums along an axis."""
 
 
-SharedT = TypeVar("SharedT", bound=Shared)
 _numpy: Any = np  # its functions take every backend's arrays, which its stubs cannot know
 
 
-def concatenate(arrays: Sequence[SharedT], axis: int = 0) -> SharedT:
+def concatenate[SharedT: Shared](arrays: Sequence[SharedT], axis: int = 0) -> SharedT:
     """As `numpy.concatenate`."""
     return _numpy.concatenate(arrays, axis=axis)
 
 
-def stack(arrays: Sequence[SharedT]) -> SharedT:
+def stack[SharedT: Shared](arrays: Sequence[SharedT]) -> SharedT:
     """As `numpy.stack`."""
     return _numpy.stack(arrays)
 

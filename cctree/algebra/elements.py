@@ -38,18 +38,18 @@ class Elements:
         fewest = min(map(len, given), default=0)
         return cls(frozenset(x for x in given if len(x) == fewest or not any(y < x for y in given)))
 
-    def summands(self) -> list["Elements"]:
+    def summands(self) -> list[Elements]:
         """Each intersection by itself."""
         if len(self.intersections) <= 1:
             return [self]
         return [Elements(frozenset({names})) for names in sorted(self.intersections, key=sorted)]
 
-    def __add__(self, other: "Elements") -> "Elements":
+    def __add__(self, other: Elements) -> Elements:
         if not isinstance(other, Elements):
             return NotImplemented
         return Elements.union(self.intersections | other.intersections)
 
-    def __mul__(self, other: "Elements") -> "Elements":
+    def __mul__(self, other: Elements) -> Elements:
         if not isinstance(other, Elements):
             return NotImplemented
         return Elements.union(x | y for x in self.intersections for y in other.intersections)

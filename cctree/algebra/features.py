@@ -38,12 +38,12 @@ class Features:
             for value in range(schema.widths[attribute])
         ]
 
-    def __add__(self, other: "Features") -> "Features":
+    def __add__(self, other: Features) -> Features:
         if not isinstance(other, Features):
             return NotImplemented
         return Features(common_schema(self.schema, other.schema), self.products | other.products)
 
-    def __mul__(self, other: "Features | Term") -> Any:
+    def __mul__(self, other: Features | Term) -> Any:
         if isinstance(other, Term):
             return (self @ Elements.one()) * other
         if not isinstance(other, Features):

@@ -36,10 +36,10 @@ class _Sum:
     """A bracket. While it is open, `factors` is the product that is being read."""
 
     of_elements: bool = False  # the bracket stands after a diamond
-    products: list[list["_Factor"]] = field(default_factory=list)
+    products: list[list[_Factor]] = field(default_factory=list)
     blocks: int = 0  # once multiplied out
     letters: int = 0  # features, names and brackets passed on the way to those blocks
-    factors: list["_Factor"] = field(default_factory=list)
+    factors: list[_Factor] = field(default_factory=list)
     after_diamond: bool = False
 
     def end_product(self) -> None:
@@ -68,7 +68,7 @@ def parse_term(text: str, schema: Schema) -> Term:
     return Term.of(schema, _multiply_out(_read(text, _Vocabulary(schema))))
 
 
-def _read(text: str, vocabulary: "_Vocabulary") -> _Sum:
+def _read(text: str, vocabulary: _Vocabulary) -> _Sum:
     brackets, wants_factor = [_Sum()], True
     for match in _TOKEN.finditer(text):
         token, inner = match[0], brackets[-1]

@@ -62,15 +62,15 @@ class Term:
     def __hash__(self) -> int:
         return hash(self.clusters)
 
-    def __add__(self, other: "Term | Elements") -> "Term":
+    def __add__(self, other: Term | Elements) -> Term:
         if not isinstance(other, Term | Elements):
             return NotImplemented
         return Term.of(self.schema, self.blocks + self._as_term(other).blocks)
 
-    def __radd__(self, other: Elements) -> "Term":
+    def __radd__(self, other: Elements) -> Term:
         return self._as_term(other) + self if isinstance(other, Elements) else NotImplemented
 
-    def __mul__(self, other: "Term | Elements") -> "Term":
+    def __mul__(self, other: Term | Elements) -> Term:
         """(F ⋄ S) · (G ⋄ T) is (F · G) ⋄ (S · T)."""
         if not isinstance(other, Term | Elements):
             return NotImplemented
@@ -85,7 +85,7 @@ class Term:
 
     __rmul__ = __mul__  # elements add no features, so the order written stays
 
-    def _as_term(self, other: "Term | Elements") -> "Term":
+    def _as_term(self, other: Term | Elements) -> Term:
         if isinstance(other, Elements):
             return Term(self.schema, tuple(Block((), part) for part in other.summands()))
         common_schema(self.schema, other.schema)

@@ -16,12 +16,12 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, TextIO
 
 from protocols.errors import Error
 
 if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+    type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 COMMANDS = [
     "demo",
@@ -95,7 +95,7 @@ def _flag(setting: str, literal: str | None) -> str:
     flag = FLAGS.get(setting, "--" + setting.replace("_", "-"))
     try:
         value = ast.literal_eval(literal or "True")
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return f"{flag} {literal}"
     if value is True:
         return flag

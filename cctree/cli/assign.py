@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cctree.joint.outcome import Labels
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command's parser."""
     parser = commands.add_parser(
         "assign",
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         write_labels(sys.stdout, _labels(args), args.id)
 
 
-def _labels(args: argparse.Namespace) -> "Labels":
+def _labels(args: argparse.Namespace) -> Labels:
     import numpy as np
     import pyarrow as pa
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from cctree.cli import Commands
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command."""
     parser = commands.add_parser(
         "compose",

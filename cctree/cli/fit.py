@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MANY = 10  # local: clusters
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command's parser."""
     parser = commands.add_parser(
         "fit",

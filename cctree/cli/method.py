@@ -103,7 +103,7 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def method_from(args: argparse.Namespace, holders: int = 2) -> "Method":
+def method_from(args: argparse.Namespace, holders: int = 2) -> Method:
     """What the flags say, for this many parties with data."""
     from cctree.criterion import Thresholds
     from cctree.joint.method import Method
@@ -137,5 +137,5 @@ def cluster_count(text: str) -> int:
 def _megabytes(text: str) -> int:
     try:
         return math.ceil(float(text) * 1e6)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of megabytes") from None

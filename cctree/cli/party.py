@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from cctree.study.party import Party
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the two commands' parsers."""
     check = commands.add_parser(
         "check",
@@ -141,7 +141,7 @@ def run_party(args: argparse.Namespace) -> None:
     print(f"The results are in {args.out}; open report.html first.")
 
 
-def _show_labels(outcome: "Outcome", out: Path | None) -> None:
+def _show_labels(outcome: Outcome, out: Path | None) -> None:
     from cctree.tables import write_labels
 
     _show_notes(outcome.notes)
@@ -153,7 +153,7 @@ def _show_labels(outcome: "Outcome", out: Path | None) -> None:
         write_labels(sys.stdout, labels, labels.id_column)
 
 
-def _party(args: argparse.Namespace) -> "Party":
+def _party(args: argparse.Namespace) -> Party:
     from cctree.study.party import Party
 
     return Party(
@@ -169,7 +169,7 @@ def _party(args: argparse.Namespace) -> "Party":
     )
 
 
-def _briefing(args: argparse.Namespace, party: "Party | None") -> "Briefing":
+def _briefing(args: argparse.Namespace, party: Party | None) -> Briefing:
     from cctree.joint.forecast import forecast
     from cctree.study.briefing import Briefing
     from cctree.study.file import load_study

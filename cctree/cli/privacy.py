@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 EXCEEDED = 3  # the exit status when the tree should not be published
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command."""
     parser = commands.add_parser(
         "privacy",
@@ -57,7 +57,7 @@ def add_privacy_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def privacy_check_from(args: argparse.Namespace) -> "PrivacyCheck | None":
+def privacy_check_from(args: argparse.Namespace) -> PrivacyCheck | None:
     """None if no flag of the check was given."""
     flags = {
         "sensitive": args.sensitive and tuple(args.sensitive),

@@ -20,7 +20,7 @@ _REVIEW = (
 )
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command's parser."""
     parser = commands.add_parser(
         "schema",
@@ -84,7 +84,7 @@ def _settle(args: argparse.Namespace) -> tuple[str, list[str]]:
     return dump_schema(schema), [*notes, *rare, *review]
 
 
-def _drafts(args: argparse.Namespace) -> tuple[list["Draft"], list[str]]:
+def _drafts(args: argparse.Namespace) -> tuple[list[Draft], list[str]]:
     """One for each file, and what reading the tables had to remark."""
     from cctree.drafting import Draft, check_named
     from cctree.schema import Attribute

@@ -26,7 +26,7 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
     add_separator(columns)
 
 
-def selection_from(args: argparse.Namespace, describe: Sequence[str] = ()) -> "Selection":
+def selection_from(args: argparse.Namespace, describe: Sequence[str] = ()) -> Selection:
     """What the flags say."""
     from cctree.joint.selection import Selection
     from cctree.tables import load_schema
@@ -43,7 +43,7 @@ def selection_from(args: argparse.Namespace, describe: Sequence[str] = ()) -> "S
     )
 
 
-def add_column_options(parser: "argparse._ActionsContainer") -> None:
+def add_column_options(parser: argparse._ActionsContainer) -> None:
     """The options that say what drafting does with a column."""
     parser.add_argument(
         "--columns",
@@ -73,7 +73,7 @@ class ColumnNames(argparse.Action):
         setattr(args, self.dest, [*(getattr(args, self.dest) or ()), *names])
 
 
-def add_separator(parser: "argparse._ActionsContainer") -> None:
+def add_separator(parser: argparse._ActionsContainer) -> None:
     """The option of every command that reads a text table."""
     parser.add_argument(
         "--separator",

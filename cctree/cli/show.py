@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _FORMATS = ("txt", "dot", "html", "png", "svg", "pdf")
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command."""
     parser = commands.add_parser(
         "show",
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
             print("No font has some of these characters; try --format html.", file=sys.stderr)
 
 
-def _with_profiles(tree: "Tree", folder: Path) -> "Tree":
+def _with_profiles(tree: Tree, folder: Path) -> Tree:
     """A run's folder may have them beside the tree."""
     from cctree.views.results import PROFILES
 

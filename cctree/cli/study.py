@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from protocols.network.contact import Contact
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command's parser."""
     parser = commands.add_parser(
         "study",
@@ -138,7 +138,7 @@ def _require_privacy_choice(args: argparse.Namespace) -> None:
         )
 
 
-def _contact(words: list[str]) -> "Contact":
+def _contact(words: list[str]) -> Contact:
     from protocols.network.contact import Address, Contact
     from protocols.network.identity import load_certificate
 
@@ -152,7 +152,7 @@ def _contact(words: list[str]) -> "Contact":
     )
 
 
-def _method(args: argparse.Namespace, names: tuple[str, ...]) -> "Method":
+def _method(args: argparse.Namespace, names: tuple[str, ...]) -> Method:
     """Labels go to nobody who is not named."""
     from cctree.study.study import party_indices
 
@@ -166,7 +166,7 @@ def _method(args: argparse.Namespace, names: tuple[str, ...]) -> "Method":
     return replace(method, label_receivers=party_indices(args.labels_to, names, "--labels-to"))
 
 
-def _owners(schema: "Schema", names: tuple[str, ...], holds: list[list[str]]) -> tuple[int, ...]:
+def _owners(schema: Schema, names: tuple[str, ...], holds: list[list[str]]) -> tuple[int, ...]:
     from cctree.joint.plan import owners_of
     from cctree.spelling import listed
     from cctree.tables import held_attributes, load_schema

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from cctree.cli import Commands
 
 
-def register(commands: "Commands") -> None:
+def register(commands: Commands) -> None:
     """Add the command's parser."""
     parser = commands.add_parser(
         "verify",

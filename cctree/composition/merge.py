@@ -30,7 +30,7 @@ class TooLarge(InputError):
     """The composed tree would have too many nodes."""
 
     @classmethod
-    def past(cls, max_nodes: int) -> "TooLarge":
+    def past(cls, max_nodes: int) -> TooLarge:
         """The error for this limit."""
         return cls(
             f"The composed tree would pass the limit of {max_nodes:,} nodes, since it grows as the "

@@ -140,7 +140,7 @@ def estimate_leaks(tree: Tree, codes: Integers, check: PrivacyCheck) -> list[Lea
 
 
 def _errors(
-    adversaries: Sequence["Adversary"],
+    adversaries: Sequence[Adversary],
     secrets: Integers,
     samples: int,
     draws: int,

@@ -71,12 +71,12 @@ def round_edges(spread: Spread, dated: bool) -> list[float]:
     bins = min(max(total // (2 * RARE_ROWS), 2), BINS)
     below = np.cumsum(spread.rows)[:-1]  # the rows below each gap between two points
     smaller_side = np.minimum(below, total - below)
-    gaps = np.flatnonzero(smaller_side >= min(RARE_ROWS, total // 4, smaller_side.max()))
+    gaps = np.flatnonzero(smaller_side >= min(RARE_ROWS, total // 4, int(smaller_side.max())))
     edges: list[float] = []
     taken = 0
     for quantile in range(1, bins):
         gap = gaps[np.abs(below[gaps] - total * quantile / bins).argmin()]
-        room = max(_WINDOW * min(total / bins, smaller_side[gap]), RARE_ROWS / 3)
+        room = max(_WINDOW * min(total / bins, int(smaller_side[gap])), RARE_ROWS / 3)
         window = gaps[np.abs(below[gaps] - below[gap]) <= room]
         choices = (_round_days if dated else _round_numbers)(*points[[window[0], window[-1] + 1]])
         edge = min(choices, key=lambda choice: abs(choice - points[gap + 1]))

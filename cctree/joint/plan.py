@@ -57,7 +57,7 @@ class Plan:
         return Problem(self.schema, self.method.thresholds, self.max_rows)
 
     @property
-    def protocol(self) -> "Protocol":
+    def protocol(self) -> Protocol:
         """The one that the method names."""
         return protocol_of(self.method)
 

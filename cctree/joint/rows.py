@@ -20,10 +20,10 @@ class OwnRows:
     """One party's rows: as codes, attributes by rows, or behind a counter if they are too many."""
 
     rows: Integers | RowCounter
-    ids: "pa.Array | None" = None
+    ids: pa.Array | None = None
     id_column: str | None = None
     origin: str = ""
-    keys: "pa.Array | None" = None  # vertical: the IDs as they are matched, if spelt otherwise
+    keys: pa.Array | None = None  # vertical: the IDs as they are matched, if spelt otherwise
     attributes: Sequence[int] | None = None  # vertical: those that it holds; other codes are 0
 
     @classmethod

@@ -84,7 +84,7 @@ class Finest:
     entropies: Integers  # by node: its size times its summed entropies, in `xlogx` units
 
     @classmethod
-    def grow(cls, schema: Schema, thresholds: Thresholds, codes: Integers) -> "Finest":
+    def grow(cls, schema: Schema, thresholds: Thresholds, codes: Integers) -> Finest:
         counter = _RecordingRows(schema, codes)
         tree = central_tree(schema, thresholds, counter)
         assert tree.sizes is not None

@@ -15,19 +15,19 @@ class Work:
     seconds: float = 0.0
 
     @classmethod
-    def of(cls, count: float, price: Price) -> "Work":
+    def of(cls, count: float, price: Price) -> Work:
         """So many operations side by side."""
         return cls(count * price.bytes, price.rounds, count * price.seconds)
 
-    def __add__(self, other: "Work") -> "Work":
+    def __add__(self, other: Work) -> Work:
         return Work(
             self.bytes + other.bytes, self.rounds + other.rounds, self.seconds + other.seconds
         )
 
-    def __sub__(self, other: "Work") -> "Work":
+    def __sub__(self, other: Work) -> Work:
         return self + Work(-other.bytes, -other.rounds, -other.seconds)
 
-    def widened(self, factor: float) -> "Work":
+    def widened(self, factor: float) -> Work:
         """The same steps on a batch that is so many times as large."""
         return Work(self.bytes * factor, self.rounds, self.seconds * factor)
 

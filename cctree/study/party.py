@@ -112,7 +112,7 @@ class Party:
                 outcome = self._take_part(network, progress, notify)
                 learnt = revealed(plan, self.assign)
                 outcome = with_record(outcome, self.study, learnt, self._signer, network)
-        except (Exception, KeyboardInterrupt):  # once there is a result, nothing may cost it
+        except Exception, KeyboardInterrupt:  # once there is a result, nothing may cost it
             if outcome is None:
                 raise
             outcome = replace(outcome, notes=(*outcome.notes, _UNSIGNED))

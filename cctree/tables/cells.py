@@ -3,7 +3,7 @@
 import datetime
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from cctree.spelling import tidy
 from cctree.tables.table import Column, look_up
 from protocols.arrays import Bools, Integers
 
-Cells: TypeAlias = pa.Array | list[Any]  # a list may mix types, and has None for an empty cell
+type Cells = pa.Array | list[Any]  # a list may mix types, and has None for an empty cell
 
 _EXACT_INTEGERS = 2**53
 _UNSIGNED = {1: pa.uint8(), 2: pa.uint16(), 4: pa.uint32()}  # by bytes

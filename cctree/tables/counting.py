@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from cctree.drafting.draft import Draft, DraftColumn, stacked
 from cctree.drafting.tally import Tally
@@ -18,8 +18,6 @@ from protocols.arrays import Integers
 
 CACHED_CELLS = 1 << 29  # without a cluster, a larger table is read again for each level
 _FAN_IN = 8
-
-T = TypeVar("T")
 
 
 def draft_schema(table: Table, bins: Mapping[str, Iterable[Edge]] | None = None) -> Draft:
@@ -80,7 +78,9 @@ def _histograms(levels: Sequence[Level], codes: Integers) -> Integers:
     return rows.histograms(levels[-1])
 
 
-def _reduce(parts: Sequence[Any], function: Callable[[Any], T], combine: Callable[..., Any]) -> T:
+def _reduce[T](
+    parts: Sequence[Any], function: Callable[[Any], T], combine: Callable[..., Any]
+) -> T:
     """Combine a few results at a time, so that they are never all in memory."""
     results = [task(function, part) for part in parts]
     while len(results) > 1:

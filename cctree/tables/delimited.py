@@ -163,5 +163,5 @@ def _open(path: Path) -> Iterator[TextIO]:
             yield file
     except UnicodeError:
         raise InputError(f'{path} is not UTF-8, or holds a NUL. Save it as "CSV UTF-8".') from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError(f"{path} is not a complete gzip file. Copy or pack it again.") from None

@@ -35,7 +35,7 @@ def read_workbook(path: Path, title: str | None, request: Request) -> Table:
             sheet = _choose_sheet(path, book, title)
             grid: Grid = sheet.to_python(skip_empty_area=False)
             hidden, faults = _read_markup(archive, sheet.name, grid)
-    except (BadZipFile, CalamineError, ParseError, LookupError):
+    except BadZipFile, CalamineError, ParseError, LookupError:
         raise InputError(f"{path} is damaged, locked, or not an Excel workbook.") from None
     rows = _filled(grid, 0)
     top = [list(map(cell_text, grid[row])) for row in rows[:TOP_ROWS]]

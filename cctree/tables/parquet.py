@@ -110,5 +110,5 @@ def _opened(path: Path, read_dictionary: list[str] | None = None) -> Iterator[An
     with path.open("rb") as stream:
         try:
             yield ParquetFile(stream, read_dictionary=read_dictionary)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             raise InputError(f"{path} is damaged or is not a Parquet file.") from None

@@ -63,7 +63,7 @@ def _client(address: str) -> Any:
 
     try:
         return Client(address)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Start it, or unset DASK_SCHEDULER_ADDRESS."
         ) from None

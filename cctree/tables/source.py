@@ -86,7 +86,7 @@ def collect(origin: str, header: Sequence[str], batches: Batches, request: Reque
         for (position, add), cells in zip(adders.items(), batch, strict=True):
             try:
                 add(cells)
-            except (TypeError, ValueError, NotImplementedError):
+            except TypeError, ValueError, NotImplementedError:
                 raise InputError(
                     f"{origin}: column {shown(header[position])} holds cells that are neither "
                     "text nor single values. Convert it. Or leave it out with `ignore`."

@@ -57,7 +57,7 @@ class Table:
         """Whether `columns` and `ids` hold the rows."""
         return not self.partitions
 
-    def pieces(self) -> Iterator["Table"]:
+    def pieces(self) -> Iterator[Table]:
         """The rows in order, as tables in memory, one at a time."""
         if self.in_memory:
             yield self

@@ -8,7 +8,7 @@ import sys
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -22,8 +22,6 @@ from protocols.errors import InputError
 NEWEST_FORMAT = 2
 _ANSWERS = ("yes", "no")  # the children of a split that tests a range
 _VERDICTS = {mark: verdict for verdict, mark in LEAF_MARKS.items()}
-
-Kind = TypeVar("Kind", bound=Nodes)
 
 
 class _Document(Struct):
@@ -68,7 +66,7 @@ def tree_file(path: Path) -> Path:
     return path / "tree.json" if path.is_dir() else path
 
 
-def parse_nodes(text: str | bytes, kind: type[Kind]) -> Kind:
+def parse_nodes[Kind: Nodes](text: str | bytes, kind: type[Kind]) -> Kind:
     """The tree in `text`, as an instance of `kind`."""
     match content := _parse_deep_json(text):
         case {"format": 1, "purity": _, "root": _} if "clusters" not in content:
@@ -100,7 +98,7 @@ def _keys(attribute: Attribute, binary: bool) -> tuple[str, ...]:
     return _ANSWERS if binary else attribute.values
 
 
-def _from_document(document: _Document, kind: type[Kind]) -> Kind:
+def _from_document[Kind: Nodes](document: _Document, kind: type[Kind]) -> Kind:
     schema, binary = Schema.from_json(document.schema), document.clusters is not None
     thresholds = Thresholds(document.min_size, document.purity, document.clusters, document.epsilon)
     index = {name: position for position, name in enumerate(schema.names)}
@@ -143,7 +141,7 @@ def _range(attribute: Attribute, node: dict[str, Any]) -> tuple[int, int]:
     raise InputError(f'A split on {attribute.name!r} needs some consecutive values under "in".')
 
 
-def _grouped(tree: Kind, document: _Document, breadth_first: list[int]) -> Kind:
+def _grouped[Kind: Nodes](tree: Kind, document: _Document, breadth_first: list[int]) -> Kind:
     by_node = dict(zip(np.flatnonzero(tree.verdicts < 0).tolist(), breadth_first, strict=True))
     clusters = tuple(by_node[leaf] for leaf in tree.leaves.tolist())
     numbers = list(dict.fromkeys(clusters))

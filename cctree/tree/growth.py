@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from protocols.arrays import Bools, Integers, slices
 from protocols.errors import InputError
 
 Progress = Callable[[int, int], None]  # told each level's depth and number of nodes
-AnyLevel = TypeVar("AnyLevel", bound=Sized)
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class Decider(Protocol):
         """For the nodes that are left: PURE, or one of their `candidates` to split on."""
 
 
-def grow_levels(
+def grow_levels[AnyLevel: Sized](
     level: AnyLevel,
     decide: Callable[[AnyLevel], tuple[Integers, AnyLevel]],
     progress: Progress | None,

@@ -56,7 +56,7 @@ class Tree(Nodes):
         """Source for Graphviz's `dot`."""
         return self._view("graphviz:render_graphviz", **extent)
 
-    def draw(self, **extent: Any) -> "Figure":
+    def draw(self, **extent: Any) -> "Figure":  # noqa: UP037 (inspect.signature would evaluate it)
         """A matplotlib figure."""
         return self._view("figure:draw_tree", **extent)
 

@@ -33,7 +33,7 @@ def browsing_data(overview: Overview) -> dict[str, Any]:
     verdicts[inner] = verdicts_inner
     splits = [
         [position(tree.verdicts[node], tree.values_of(child)) for child in tree.children(node)]
-        for node in inner[examples]
+        for node in inner[examples].tolist()
     ]
     rules = tree.grouping and [
         [[position(*test) for test in rule] for rule in overview.tree.rules(cluster)]

@@ -45,13 +45,13 @@ class Overview:
     profiles: Profiles | None
 
     @classmethod
-    def of_run(cls, outcome: Outcome) -> "Overview":
+    def of_run(cls, outcome: Outcome) -> Overview:
         """With all that this user knows."""
         known = known_sizes(outcome)
         return cls(outcome.tree, known, known_profiles(outcome, known))
 
     @classmethod
-    def to_pass_on(cls, tree: Tree) -> "Overview":
+    def to_pass_on(cls, tree: Tree) -> Overview:
         """With no count under `min_size`."""
         sizes = public_sizes(tree)
         return cls(tree, [sizes] if sizes else [], public_profiles(tree, sizes))

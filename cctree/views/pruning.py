@@ -14,7 +14,7 @@ def pruned(tree: Tree) -> Tree:
     if tree.grouping is None or tree.ranges is None:
         return tree
     only = tree.clusters.copy()  # by node: the cluster of all its leaves, if they have one
-    for node in np.flatnonzero(tree.verdicts >= 0)[::-1]:
+    for node in np.flatnonzero(tree.verdicts >= 0)[::-1].tolist():
         first, second = only[tree.children(node)]
         only[node] = first if first == second else NO_CLUSTER
     kept = np.flatnonzero((only[tree.parents] == NO_CLUSTER) | (tree.parents < 0))

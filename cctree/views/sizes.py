@@ -22,7 +22,7 @@ class Counts:
     exact: Bools
 
     @classmethod
-    def of(cls, rows: Integers) -> "Counts":
+    def of(cls, rows: Integers) -> Counts:
         """All exact."""
         return cls(rows, np.ones(len(rows), bool))
 

@@ -36,7 +36,7 @@ class Share(NamedTuple):
         return (self.low + self.high) / 2
 
     @property
-    def opposite(self) -> "Share":
+    def opposite(self) -> Share:
         """That of the other rows."""
         return Share(1 - self.high, 1 - self.low)
 

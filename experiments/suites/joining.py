@@ -41,8 +41,8 @@ def _compare(data: Dataset, thresholds: Thresholds, split: str, seeds: range) ->
     chances = np.where(data.lopsided(), *SPLITS[split])
     scores: dict[str, list[float]] = {"joint": [], "alone": []}
     for seed in seeds:
-        new, own = np.random.default_rng(seed).random((2, len(data)))
-        new, own = new < _HELD_OUT, own < chances
+        draws = np.random.default_rng(seed).random((2, len(data)))
+        new, own = draws[0] < _HELD_OUT, draws[1] < chances
         for method, rows in (("joint", ~new), ("alone", own & ~new)):
             tree = central_tree(data.schema, thresholds, data.rows(rows).codes)
             found = tree.assign(data.rows(new).codes)

@@ -55,11 +55,11 @@ class Backend:
     two_party: bool = False  # two parties compute, whoever else takes part
     shuffles: bool = False  # its shared columns can be shuffled
 
-    def open_ratios(self, network: "Network") -> "Ratios":
+    def open_ratios(self, network: Network) -> Ratios:
         """This party's side of the first paper's building blocks."""
         return _load(self.ratios)(network)
 
-    def open_circuits(self, network: "Network") -> "Circuits":
+    def open_circuits(self, network: Network) -> Circuits:
         """This party's side of computing on shares."""
         return _load(self.circuits)(network)
 

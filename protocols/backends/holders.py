@@ -27,7 +27,7 @@ from protocols.ot.columns import share_columns
 from protocols.packing import pack, packed_size, unpack, unsigned
 
 
-def open_circuits(network: Network) -> "OtCircuits | HolderCircuits":
+def open_circuits(network: Network) -> OtCircuits | HolderCircuits:
     """This party's side of backend `ot`, for any number of parties."""
     if network.size == 2:
         return OtCircuits(network)

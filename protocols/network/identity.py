@@ -68,7 +68,7 @@ def load_identity(key_file: Path) -> Identity:
         key, certificate = load_pem_private_key(pem, None), x509.load_pem_x509_certificate(pem)
         if key.public_key() != certificate.public_key():
             raise ValueError
-    except (ValueError, TypeError, UnsupportedAlgorithm, x509.InvalidVersion):
+    except ValueError, TypeError, UnsupportedAlgorithm, x509.InvalidVersion:
         raise InputError(
             f"{key_file} is not a key file; give the .key file that `cctree keys` wrote."
         ) from None
@@ -87,7 +87,7 @@ def load_certificate(path: Path) -> bytes:
         raise InputError(f"{path} holds a private key, which is never shared; give the .crt file.")
     try:
         return x509.load_pem_x509_certificate(pem).public_bytes(Encoding.DER)
-    except (ValueError, x509.InvalidVersion):
+    except ValueError, x509.InvalidVersion:
         raise InputError(
             f"{path} is not a certificate; give the .crt file that `cctree keys` wrote."
         ) from None
@@ -97,7 +97,7 @@ def is_certificate(der: bytes) -> bool:
     """Whether these bytes parse as a certificate."""
     try:
         x509.load_der_x509_certificate(der)
-    except (ValueError, x509.InvalidVersion):
+    except ValueError, x509.InvalidVersion:
         return False
     return True
 

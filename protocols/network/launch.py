@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 
@@ -23,7 +23,6 @@ from protocols.network.loopback import Relay, connected_pair
 from protocols.network.topology import Hubs, neighbours
 from protocols.network.worker import Worker
 
-Result = TypeVar("Result")
 _CAUSE_WAIT = 2.0  # local: seconds to wait for the party whose failure made the others fail
 _SPARE_DESCRIPTORS = 256  # local: for whatever else the caller has open
 
@@ -97,7 +96,7 @@ class Parties:
         process = f"The process of {self._names[party]}"
         try:
             kind, content = self._pipes[party].recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Error(f"{process} {self._ending(party)}. Is memory short?") from None
         if kind == "failed":
             raise content
@@ -110,12 +109,12 @@ class Parties:
         try:
             self._control.send(party)
             status = self._control.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             return "could not be started"
         return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
 
-def launch(
+def launch[Result](
     jobs: Sequence[Callable[[Worker], Result]],
     names: Sequence[str] | None = None,
     *,
@@ -194,7 +193,7 @@ def _allow_descriptors(count: int) -> None:
     if 0 <= allowed < needed:
         try:
             resource.setrlimit(resource.RLIMIT_NOFILE, (needed, most))
-        except (ValueError, OSError):
+        except ValueError, OSError:
             raise InputError(
                 f"So many parties need {needed:,} open files, more than this system allows. "
                 "Use fewer parties, or raise the limit with ulimit -n."

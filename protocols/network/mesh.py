@@ -79,7 +79,7 @@ class Network:
         """Bytes sent and received so far on this party's links. Any thread may ask."""
         return sum(link.bytes_sent + link.bytes_received for link in self._links.values())
 
-    def among(self, parties: Sequence[int]) -> "Network":
+    def among(self, parties: Sequence[int]) -> Network:
         """The same links, as if only these parties took part, numbered in this order."""
         return _Subnetwork(self, list(parties))
 

@@ -41,7 +41,7 @@ def is_signed(statement: bytes, signature: bytes, certificate: bytes) -> bool:
     try:
         key: Any = x509.load_der_x509_certificate(certificate).public_key()
         key.verify(signature, _CONTEXT + statement, *_scheme(key))
-    except (InvalidSignature, UnsupportedAlgorithm, ValueError):
+    except InvalidSignature, UnsupportedAlgorithm, ValueError:
         return False
     return True
 

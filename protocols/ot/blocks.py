@@ -91,7 +91,7 @@ class Hash:
                     np.bitwise_xor(self._permute(y), y, out=pads[1, position, part])
         return pads
 
-    def fork(self) -> "Hash":
+    def fork(self) -> Hash:
         """Another hash with keys of its own, to use between ours in any order."""
         self._forks += 1
         return Hash(derive(self._seed, f"fork {self._forks}"))

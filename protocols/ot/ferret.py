@@ -79,11 +79,13 @@ class Ferret:
         noise: Iterable[Blocks] = leaves
         if self._offset is not None:
             grow = partial(halftree.grow, self._hash, self._offset)
-            self._network.send(self._peer, np.stack(list(map(grow, transfers, leaves))).tobytes())
+            self._network.send(
+                self._peer, np.stack(list(map(grow, transfers, leaves, strict=True))).tobytes()
+            )
         else:  # the receiver regrows a group when it is needed
             message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
             regrow = partial(halftree.regrow, self._hash)
-            noise = map(regrow, message.reshape(transfers.shape), transfers, leaves)
+            noise = map(regrow, message.reshape(transfers.shape), transfers, leaves, strict=True)
         self._made = self._taken = 0
         self._making: Iterator[int] = self._encode(reserve[:DIMENSION], noise)
 

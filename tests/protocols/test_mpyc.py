@@ -127,7 +127,8 @@ def test_a_host_keeps_its_event_loop_and_its_own_mpyc(before):
     script = f"""
 import asyncio, types
 {before}
-asyncio.set_event_loop(loop := asyncio.get_event_loop_policy().get_event_loop())
+loop = asyncio.get_event_loop() if {bool(before)} else asyncio.new_event_loop()
+asyncio.set_event_loop(loop)
 loop.set_exception_handler(print)
 from protocols.backends.mpyc import runtime
 runtime.Runtime(types.SimpleNamespace(me=0, size=3), 1)

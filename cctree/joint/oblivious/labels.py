@@ -94,7 +94,8 @@ def _read(
     """Each row's value of the attribute that the receiver wants, if that is offered; else 0."""
     width, read = int(columns.widths[offered].max() - 1).bit_length(), []
     for rows in slices(columns.items, max(1, _CELLS_AT_ONCE // len(offered))):
-        choices = circuits.as_bits(circuits.total((offered[:, None] == wanted[rows]).ravel(), 1))
+        asked = (offered[:, None] == wanted[rows]).astype(np.uint8)
+        choices = circuits.as_bits(circuits.total(asked.ravel(), 1))
         values = circuits.total(columns.codes[offered, rows].ravel(), width)
         chosen = circuits.select(choices, values[None], width)
         read.append(chosen.reshape(len(offered), -1).sum(axis=0))

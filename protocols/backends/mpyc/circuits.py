@@ -78,7 +78,8 @@ class MpycCircuits:
 
     def look_up(self, index: Secure, tables: Sequence[Array], width: int) -> Secure:
         half = (len(index) + 1) // 2
-        hot, entries = gates.one_hot(self, index[:half]), []
+        hot: Secure = gates.one_hot(self, index[:half])
+        entries = []
         for table in tables:
             options = np.resize(table, (-(-len(table) >> half), 1 << half)).astype(object) @ hot
             above = index[half : half + len(options).bit_length() - 1]
