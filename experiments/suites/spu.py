@@ -53,14 +53,15 @@ def _python() -> Path:
 
 
 def _cluster(runner: Runner, case: Case, settings: list[dict[str, Any]]) -> list[Row]:
-    """SPU compiles anew for each run, which is not timed but takes long. So it runs once."""
+    """SPU compiles for each run, untimed but slowly. So only its fastest setting is repeated."""
     data, parties = case.data, case.contender.parties
     run = partial(cluster_on_spu, _python(), data.schema, case.thresholds, data.codes)
     run = partial(run, vertical=case.plan.method.vertical, parties=parties, relay=case.link.relay())
     rows = [{"system": OURS, **summarise_runs(case, runner.repeat(lambda: runner.run(case), 5))}]
     for setting in settings:
         system = f"Cheetah, {setting['ot_kind']}" if parties == 2 else "ABY3"
-        rows.append(_peer_row(system, runner.repeat(partial(run, **setting), again=0)))
+        again = 45 * (setting is settings[0])
+        rows.append(_peer_row(system, runner.repeat(partial(run, **setting), again)))
     return rows
 
 
