@@ -31,8 +31,7 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_central_tree_on_all_eight_sets(way):
-    samples = map(sample, SAMPLES)
-    cases = [(schema, Thresholds(50), codes[:, :4000].copy()) for schema, codes in samples]
+    cases = [(sample(name)[0], Thresholds(50), sample(name)[1]) for name in SAMPLES]
     runs = run_in_processes([deal(*case, **WAYS[way](case[0])) for case in cases])
     for name, case, (first, second) in zip(SAMPLES, cases, runs, strict=True):
         central = central_tree(*case)

@@ -31,16 +31,16 @@ def check(cases, **choices):
         assert outcomes[0].tree.sizes is None
 
 
-@pytest.mark.parametrize(("backend", "min_size"), [("mpyc", 1500), ("plain", 50)])
+@pytest.mark.parametrize("backend", ["mpyc", "plain"])
 @pytest.mark.parametrize("how", [None, "vertical"])
-def test_central_tree_on_all_eight_sets(backend, min_size, how):
-    check([(name, min_size, how) for name in SAMPLES], backend=backend)
+def test_central_tree_on_all_eight_sets(backend, how):
+    check([(name, 50, how) for name in SAMPLES], backend=backend)
 
 
 @pytest.mark.parametrize(("backend", "helpers"), [("mpyc", 0), ("mpyc", 1), ("plain", 1)])
 def test_uneven_splits_and_a_party_without_rows(backend, helpers):
     ways = [[0], [3], [435], "vertical"]
-    check([("votes", 100, how) for how in ways], backend=backend, helpers=helpers)
+    check([("votes", 20, how) for how in ways], backend=backend, helpers=helpers)
 
 
 def test_paillier_on_a_small_horizontal_set():
