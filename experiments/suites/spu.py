@@ -23,6 +23,7 @@ OURS = "cctree"
 _FAST: dict[str, Any] = {"ot_kind": "YACL_Softspoken"}
 _LEAN: dict[str, Any] = {"ot_kind": "YACL_Ferret"}
 _PACKED: dict[str, Any] = {"ot_kind": "EMP_Ferret", "pack": True}
+_AGAIN = 45  # seconds, with compilation: a longer run of SPU is not repeated
 
 
 def tasks(runner: Runner) -> Iterator[Task]:
@@ -60,7 +61,7 @@ def _cluster(runner: Runner, case: Case, settings: list[dict[str, Any]]) -> list
     rows = [{"system": OURS, **summarise_runs(case, runner.repeat(lambda: runner.run(case), 5))}]
     for setting in settings:
         system = f"Cheetah, {setting['ot_kind']}" if parties == 2 else "ABY3"
-        again = 45 * (setting is settings[0])
+        again = _AGAIN if setting is settings[0] else 0
         rows.append(_peer_row(system, runner.repeat(partial(run, **setting), again)))
     return rows
 

@@ -79,9 +79,8 @@ class Ferret:
         noise: Iterable[Blocks] = leaves
         if self._offset is not None:
             grow = partial(halftree.grow, self._hash, self._offset)
-            self._network.send(
-                self._peer, np.stack(list(map(grow, transfers, leaves, strict=True))).tobytes()
-            )
+            sums = list(map(grow, transfers, leaves, strict=True))
+            self._network.send(self._peer, np.stack(sums).tobytes())
         else:  # the receiver regrows a group when it is needed
             message = blocks_from(self._network.receive(self._peer, MESSAGE_BYTES))
             regrow = partial(halftree.regrow, self._hash)
